@@ -1,0 +1,1 @@
+"""The Palmary service and its client."""

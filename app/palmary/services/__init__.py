@@ -1,0 +1,1 @@
+"""What the service does. Transactions start here."""

@@ -1,0 +1,1 @@
+"""Palm recognition, as plain arrays in and out."""

@@ -1,0 +1,1 @@
+"""Descriptors of a ROI, and the template that holds them."""
