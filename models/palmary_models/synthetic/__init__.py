@@ -1,0 +1,1 @@
+"""Seeded drawings of palms and hands, for tests, examples and benchmarks."""
