@@ -1,27 +1,140 @@
-"""From a file's bytes to upright 8-bit pixels. No other module reads an upload."""
+"""From a file's bytes to upright 8-bit pixels. No other module decodes an upload.
+
+Pillow reads every header and most images. OpenCV reads those that Pillow would cut to their top
+8 bits, decode in slow Python or not open at all: deep colour, deep TIFFs, and PGM and its kin.
+"""
 
 import io
+import re
 
+import cv2
 import numpy as np
-from PIL import Image
+from PIL import ExifTags, Image, ImageFile
 
 from palmary_models.arrays import Bytes
+from palmary_models.imaging.depth import to_8_bits
 from palmary_models.imaging.errors import ImageError
+from palmary_models.imaging.formats import format_of, unsupported
+from palmary_models.imaging.tiff import tiff_layout
+
+MAX_PIXELS = 64_000_000
+MIN_SIDE = 64
+MAX_ASPECT = 16
+MAX_JPEG_SCANS = 500  # Encoders write about 10, and each costs a pass over the whole image.
+_AMPLE_SIDE = 700  # A whole hand needs no more pixels than this across the shorter side.
+
+_TWELVE_BIT_FRAME = re.compile(rb"\xff[\xc1\xc2]\0[\x0b\x11]\x0c")
+_UPRIGHT = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+
+# OpenCV reports a damaged file on standard error, which is the service's log.
+cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
 
 
 def decode(data: bytes) -> Bytes:
-    """Return the image, (height, width) if grey and (height, width, 3) if RGB."""
-    if not data:
-        raise ImageError("empty", "The file is empty. Send the image's bytes.")
+    """Return (height, width) grey or (height, width, 3) RGB pixels, or raise `ImageError`.
+
+    A large image comes back smaller, and transparent pixels come back black.
+    """
+    name = format_of(data)
     try:
-        image = Image.open(io.BytesIO(data))
-    except OSError:
-        raise ImageError("not_an_image", "The file is not an image.") from None
-    if image.width * image.height > 64_000_000:
-        raise ImageError("too_large", "The image has over 64 megapixels.")
-    if min(image.size) < 64:
-        raise ImageError("too_small", "The image is under 64 pixels a side.")
+        return _decode(data, name)
+    except (ImageError, MemoryError):
+        raise
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
+        raise _too_large("The image") from None
+    except Exception:  # Damage surfaces from the decoders as nearly any type.
+        if name == "JPEG" and _TWELVE_BIT_FRAME.search(data, 0, 4096):
+            raise unsupported("12-bit JPEG files") from None
+        raise ImageError(
+            "truncated", f"The {name} file is cut short or damaged. Save it and send it again."
+        ) from None
+
+
+def _decode(data: bytes, name: str) -> Bytes:
+    if name == "TIFF" and (tiff := tiff_layout(data)).bits > 8:
+        _check_size(tiff.width, tiff.height)
+        if tiff.oddity:
+            raise unsupported(f"{tiff.bits}-bit TIFF files with {tiff.oddity}")
+        return _decode_with_opencv(data)
+    image = Image.open(io.BytesIO(data), formats=[name])
+    _check_size(*image.size)
+    if image.info.get("progressive") and data.count(b"\xff\xda\x00") > MAX_JPEG_SCANS:
+        raise ImageError("too_large", f"The JPEG has over {MAX_JPEG_SCANS} scans. Save it again.")
+    if name == "PPM" or _may_be_deep_colour(image):
+        return _decode_with_opencv(data)
+    return _decode_with_pillow(image)
+
+
+def _check_size(width: int, height: int) -> None:
+    image = f"The image, {width} x {height} pixels,"
+    if width * height > MAX_PIXELS:
+        raise _too_large(image)
+    if min(width, height) < MIN_SIDE:
+        raise ImageError("too_small", f"{image} is too small. Send at least {MIN_SIDE} a side.")
+    if max(width, height) > MAX_ASPECT * min(width, height):
+        raise ImageError("too_narrow", f"{image} is a narrow strip. Send a palm or a whole hand.")
+
+
+def _too_large(image: str) -> ImageError:
+    return ImageError(
+        "too_large", f"{image} is over the limit of {MAX_PIXELS // 10**6} megapixels. Shrink it."
+    )
+
+
+def _may_be_deep_colour(image: ImageFile.ImageFile) -> bool:
+    if image.format == "PNG":
+        return image.mode in {"RGB", "RGBA"} and ";16" in str(image.tile[0].args)
+    return image.format == "JPEG2000" and image.mode == "RGB"
+
+
+def _decode_with_opencv(data: bytes) -> Bytes:
+    samples = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR)
+    if samples is None:
+        raise OSError("OpenCV cannot decode the file.")
+    pixels = to_8_bits(samples[..., 2::-1] if samples.ndim == 3 else samples)
+    return np.array(_shrink(Image.fromarray(pixels)))
+
+
+def _decode_with_pillow(image: Image.Image) -> Bytes:
+    image.draft(None, (_AMPLE_SIDE, _AMPLE_SIDE))  # Lets a JPEG decode straight to a smaller size.
+    image.load()
+    turn = _upright_turn(image)
+    if image.mode.startswith(("I", "F")):
+        image = Image.fromarray(to_8_bits(np.asarray(image)))
+    elif image.has_transparency_data:
+        image = _on_black(image.convert("RGBA"))
+    elif image.mode not in {"L", "RGB"}:
+        image = image.convert("RGB")
+    image = _shrink(image)
+    return np.array(image if turn is None else image.transpose(turn))
+
+
+def _upright_turn(image: Image.Image) -> Image.Transpose | None:
+    """Return the turn that EXIF asks for. Pillow has already turned a TIFF."""
+    if image.format == "TIFF" or not image.info.keys() & {"exif", "xmp", "Raw profile type exif"}:
+        return None
     try:
-        return np.array(image.convert("L"))
-    except OSError:
-        raise ImageError("truncated", "The file is cut short. Send it again.") from None
+        return _UPRIGHT.get(image.getexif().get(ExifTags.Base.Orientation, 1))
+    except Exception:  # Viewers show an image whose EXIF is broken, unturned.
+        return None
+
+
+def _on_black(image: Image.Image) -> Image.Image:
+    """Blacken what is all but invisible. Blending would shade a palm that is merely translucent."""
+    alpha = np.asarray(image.getchannel("A"))
+    colours = image.convert("RGB")
+    colours.paste(0, mask=Image.fromarray(alpha < alpha.max() / 8))
+    return colours
+
+
+def _shrink(image: Image.Image) -> Image.Image:
+    factor = min(image.size) // _AMPLE_SIDE
+    return image.reduce(factor) if factor > 1 else image

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from palmary_models.imaging.decoding import decode
 from palmary_models.imaging.errors import ImageError
 from palmary_models.imaging.quality import Purpose, Quality, assess
-from palmary_models.imaging.roi import ROI_SIZE, Roi, resize
+from palmary_models.imaging.roi import ROI_SIZE, Roi, resize, to_grey
 from palmary_models.terms import Band, Input
 
 
 @dataclass(frozen=True)
 class PalmImage:
-    """One file, read. Enrolment stores `crops[0]`, which `quality` describes; a search tries each."""
+    """One file, read. `quality` describes `crops[0]`, the one to enrol; a search tries each."""
 
     band: Band
     crops: tuple[Roi, ...]
@@ -27,7 +27,7 @@ def read_capture(
     images = []
     for band, data in files.items():
         try:
-            roi = Roi(resize(decode(data), ROI_SIZE, ROI_SIZE))
+            roi = Roi(resize(to_grey(decode(data)), ROI_SIZE, ROI_SIZE))
             quality = assess(roi.core)
             if purpose and (refusals := quality.refusals(purpose)):
                 raise ImageError(*refusals[0])

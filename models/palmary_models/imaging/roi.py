@@ -6,7 +6,7 @@ from typing import Self
 import cv2
 import numpy as np
 
-from palmary_models.arrays import Grey
+from palmary_models.arrays import Bytes, Grey
 
 ROI_SIZE = 128
 
@@ -49,3 +49,10 @@ def resize(pixels: Grey, width: int, height: int) -> Grey:
     shrinking = width * height < pixels.shape[0] * pixels.shape[1]
     method = cv2.INTER_AREA if shrinking else cv2.INTER_CUBIC
     return np.asarray(cv2.resize(pixels, (width, height), interpolation=method), np.uint8)
+
+
+def to_grey(pixels: Bytes) -> Grey:
+    """Return the luma of RGB pixels, and grey ones as they are."""
+    if pixels.ndim == 2:
+        return pixels
+    return np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), np.uint8)
