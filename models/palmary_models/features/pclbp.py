@@ -10,12 +10,13 @@ BINS = 256
 THRESHOLDS = (1, -3, 3, -1)
 
 
-def pclbp(image: Grey, radius: int = 6) -> Floats:
+def pclbp(image: Grey, radius: int = 6, diagonal: int | None = None) -> Floats:
     """Return the histogram (256,) of each inner pixel's four codes. It sums to 1.
 
     The eight neighbours are the pixels nearest to the circle, anticlockwise from the right.
+    `diagonal`, at most `radius`, puts the four between the axes that far along each axis instead.
     """
-    return _histogram(np.ascontiguousarray(image), radius, round(radius / 2**0.5))
+    return _histogram(np.ascontiguousarray(image), radius, diagonal or round(radius / 2**0.5))
 
 
 @kernel
