@@ -1,0 +1,181 @@
+"""Marks that a camera leaves on every image it takes, and loose crops.
+
+Each mark is drawn once from a random generator, at a random strength, and is then applied to any
+number of (128, 128) float images.
+"""
+
+import cv2
+import numpy as np
+
+SIZE = 128
+Y, X = np.mgrid[:SIZE, :SIZE].astype(np.float32)
+
+
+def _smooth(image, sigma):
+    return cv2.GaussianBlur(image.astype(np.float32), (0, 0), sigma)
+
+
+def _paint(cover, level):
+    return lambda image: image + cover * (level - image)
+
+
+def _canvas():
+    return np.zeros((SIZE, SIZE), np.uint8)
+
+
+def _point(random):
+    return tuple(int(v) for v in random.integers(0, SIZE, 2))
+
+
+def _across(random):
+    angle = random.choice([0, np.pi / 2, random.uniform(0, np.pi)])
+    return (Y - 64) * np.cos(angle) + (X - 64) * np.sin(angle)
+
+
+def border(random):
+    inside = np.minimum(np.minimum(X, 127 - X), np.minimum(Y, 127 - Y))
+    return _paint(inside < random.integers(3, 16), random.choice([0, 255, 20, 128]))
+
+
+def soft_border(random):
+    cover = _smooth(np.hypot(X - 64, Y - 64) > random.uniform(56, 72), random.uniform(0.5, 3))
+    return _paint(cover, 15 + random.normal(0, 3, (SIZE, SIZE)))
+
+
+def outline(random):
+    """The edge of a scanner's window, with its screws, inside the crop."""
+    cover, inset = _canvas(), int(random.integers(4, 24))
+    width = int(random.integers(1, 5))
+    cv2.rectangle(cover, (inset, inset), (127 - inset, 127 - inset), 255, width)
+    cv2.circle(cover, (64, 64), int(random.integers(40, 70)), 255, width, cv2.LINE_AA)
+    for _ in range(4):
+        cv2.circle(cover, _point(random), 4, 255, -1, cv2.LINE_AA)
+    return _paint(cover / 255 * random.uniform(0.3, 1), random.choice([0, 30, 230]))
+
+
+def glare(random):
+    light = sum(
+        np.exp(-((X - x) ** 2 + (Y - y) ** 2) / (2 * random.uniform(3, 16) ** 2))
+        for x, y in (_point(random) for _ in range(random.integers(1, 9)))
+    )
+    gain = random.uniform(80, 400)
+    return lambda image: image + gain * light
+
+
+def shadow(random):
+    shapes = _smooth(random.normal(size=(SIZE, SIZE)), random.uniform(5, 16)) > 0
+    shade = 1 - random.uniform(0.2, 0.6) * _smooth(shapes, random.uniform(0.7, 4))
+    return lambda image: image * shade
+
+
+def dirt(random):
+    cover = _canvas()
+    for _ in range(random.integers(15, 150)):
+        cv2.circle(cover, _point(random), int(random.integers(1, 4)), 255, -1, cv2.LINE_AA)
+    return _paint(_smooth(cover / 255, random.uniform(0.4, 1.2)) * random.uniform(0.15, 0.9), 10)
+
+
+def smudge(random):
+    """A greasy film over the whole glass."""
+    film = _smooth(random.normal(size=(SIZE, SIZE)), random.uniform(1, 3))
+    film = 1 + random.uniform(0.01, 0.08) * film / film.std()
+    return lambda image: image * film
+
+
+def scratches(random):
+    cover = _canvas()
+    for _ in range(random.integers(3, 25)):
+        cv2.line(cover, _point(random), _point(random), 255, int(random.integers(1, 3)), cv2.LINE_AA)
+    return _paint(cover / 255 * random.uniform(0.1, 0.9), random.choice([0, 255]))
+
+
+def text(random):
+    cover = _canvas()
+    for row in random.permutation(7)[: random.integers(1, 5)]:
+        words = "".join(random.choice(list("CAM 0123456789:-"), 16))
+        cv2.putText(cover, words, (2, 14 + 18 * int(row)), cv2.FONT_HERSHEY_SIMPLEX, 0.45, 255)
+    return _paint(cover / 255 * random.uniform(0.3, 1), random.choice([0, 255]))
+
+
+def flicker(random):
+    wave = np.sin(2 * np.pi * _across(random) / random.uniform(5, 30))
+    wave = 1 + random.uniform(0.03, 0.25) * (np.sign(wave) if random.random() < 0.4 else wave)
+    return lambda image: image * wave
+
+
+def mesh(random):
+    period, depth = random.uniform(7, 24), random.uniform(0.05, 0.4)
+    wires = (X % period < 1.5) | (Y % period < 1.5)
+    return lambda image: image * (1 - depth * wires)
+
+
+def blur(random):
+    sigma = random.uniform(1, 5)
+    return lambda image: _smooth(image, sigma)
+
+
+def motion(random):
+    length = int(random.integers(5, 22))
+    size = (length, 1) if random.random() < 0.5 else (1, length)
+    return lambda image: cv2.blur(image, size)
+
+
+def jpeg(random):
+    quality = [cv2.IMWRITE_JPEG_QUALITY, int(random.integers(3, 30))]
+    return lambda image: cv2.imdecode(cv2.imencode(".jpg", to_grey(image), quality)[1], 0)
+
+
+def noise(random):
+    """Noise that differs from image to image."""
+    sigma = random.uniform(3, 25)
+    return lambda image: image + random.normal(0, sigma, image.shape)
+
+
+def fixed_noise(random):
+    """The sensor's own pattern."""
+    pattern = random.normal(0, random.uniform(2, 20), (SIZE, SIZE))
+    return lambda image: image + pattern
+
+
+def column_noise(random):
+    sigma = random.uniform(1, 10)
+    pattern = random.normal(0, sigma, (1, SIZE)) + random.normal(0, sigma / 2, (SIZE, 1))
+    return lambda image: image + pattern
+
+
+def hot_pixels(random):
+    return _paint(random.random((SIZE, SIZE)) < random.uniform(0.002, 0.03), 255)
+
+
+def several(random):
+    marks = [MARKS[i](random) for i in random.permutation(len(MARKS) - 1)[:3]]
+    return lambda image: marks[0](marks[1](marks[2](image)).astype(np.float32))
+
+
+MARKS = [
+    *(border, soft_border, outline, glare, shadow, dirt, smudge, scratches, text, flicker, mesh),
+    *(blur, motion, jpeg, noise, fixed_noise, column_noise, hot_pixels, several),
+]
+
+
+def blanked(random):
+    """A fifth of the ROI, black or white: a strip along one side or a square anywhere."""
+    cover = np.zeros((SIZE, SIZE), bool)
+    if random.random() < 0.5:
+        cover[:26] = True
+    else:
+        top, left = random.integers(0, SIZE - 57, 2)
+        cover[top : top + 57, left : left + 57] = True
+    return _paint(np.rot90(cover, random.integers(4)), random.choice([0, 255]))
+
+
+def moved(image, random, pixels=28.0, degrees=20.0, scale=0.15, fill=cv2.BORDER_REFLECT):
+    """Return the image as a careless crop would give it."""
+    turn, zoom = random.uniform(-degrees, degrees), 1 + random.uniform(-scale, scale)
+    warp = cv2.getRotationMatrix2D((63.5, 63.5), turn, zoom)
+    warp[:, 2] += random.uniform(-pixels, pixels, 2)
+    return cv2.warpAffine(image, warp, (SIZE, SIZE), borderMode=fill)
+
+
+def to_grey(image):
+    return np.clip(np.rint(image), 0, 255).astype(np.uint8)

@@ -1,0 +1,67 @@
+"""From the strength of an agreement to a score: -10 log10 of the chance that a stranger has it."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+# A stranger's strength, for a probe of which nothing else is known, and how many comparisons of
+# the probe's own count for as much. It is that of the least distinctive palms measured.
+PRIOR_LEVEL = 3.0
+PRIOR_SPREAD = 0.7
+PRIOR_WEIGHT = 16
+# The tail of z is heavier than a normal one. Its logarithm is a straight line.
+SCORE_AT_ZERO = -4.0
+SCORE_PER_Z = 8.0
+# Samples of one palm are alike, so n of them give a stranger fewer than n chances.
+SAMPLE_INDEPENDENCE = 0.7
+BAND_CORRELATION = 0.7
+
+
+class Cohort(NamedTuple):
+    """How strongly one crop agrees with other people's palms."""
+
+    level: float
+    spread: float
+
+    @classmethod
+    def of(cls, strengths: Sequence[float]) -> "Cohort":
+        """Estimate it from the crop's nominees, of which a few may be its own palm."""
+        others = sorted(strengths)[:-1]
+        if len(others) < 8:
+            return cls(PRIOR_LEVEL, PRIOR_SPREAD)
+        low, middle, high = (others[len(others) * sixths // 6] for sixths in (1, 3, 5))
+        weight = len(others) / (len(others) + PRIOR_WEIGHT)
+        return cls(
+            PRIOR_LEVEL + weight * (middle - PRIOR_LEVEL),
+            PRIOR_SPREAD + weight / 2 * ((high - low) / 2 - PRIOR_SPREAD),
+        )
+
+    def z(self, strength: float) -> float:
+        return (strength - self.level) / self.spread
+
+
+def score(z: float, samples: int, crops: int) -> float:
+    """Score the best z among all pairs of a palm's samples and a request's crops in one band."""
+    chances = samples**SAMPLE_INDEPENDENCE * crops
+    return SCORE_AT_ZERO + SCORE_PER_Z * z - 10 * math.log10(chances)
+
+
+def fuse(scores: Sequence[float]) -> float:
+    """Score a palm from its scores in one or more bands.
+
+    Bands that agree add up, as far as they are independent. One convincing band is enough, once
+    it has paid for being the best of several.
+    """
+    n = len(scores)
+    together = sum(scores) / math.sqrt(n + n * (n - 1) * BAND_CORRELATION)
+    return max(together, max(scores) - 10 * math.log10(n))
+
+
+def bounded(tail_score: float) -> float:
+    """Bend the straight line so that the chance it stands for never exceeds 1."""
+    return max(tail_score, 0) + 10 * math.log10(1 + 10 ** (-abs(tail_score) / 10))
+
+
+def threshold(fpir: float, palms: int) -> float:
+    """Return the score that any of `palms` strangers' palms reaches with the chance `fpir`."""
+    return -10 * math.log10(-math.expm1(math.log1p(-fpir) / max(palms, 1)))
