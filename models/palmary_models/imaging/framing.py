@@ -1,0 +1,78 @@
+"""Whether an image is a ready ROI or a whole hand, which `input=auto` leaves to us."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from palmary_models.arrays import Bytes, Grey
+from palmary_models.imaging.hand.edges import outline_strength
+from palmary_models.imaging.hand.locator import Sighting, locate
+from palmary_models.imaging.quality import Quality, assess
+from palmary_models.imaging.roi import ROI_SIZE, Roi, resize, to_grey
+from palmary_models.terms import Input
+
+# The longer side over the shorter, for an image said to be a ROI and for one that may be.
+MAX_ROI_ASPECT = 1.5
+_SMALL_ROI_ASPECT = 1.34
+_LARGE_ROI_ASPECT = 1.2  # Cameras' frames start at 11:9.
+_TOO_SMALL_FOR_A_HAND = 160  # Pixels a side.
+_LEAST_SPAN = 40  # Pixels between the outer valleys.
+# Ready ROIs of the public sets stay under the second; most hands are far above it.
+_FAINT_OUTLINE = 5.0
+_CLEAR_OUTLINE = 8.5
+
+
+@dataclass
+class Frame:
+    """A decoded image, with each way of looking at it worked out only if asked for."""
+
+    pixels: Bytes
+
+    @cached_property
+    def grey(self) -> Grey:
+        return to_grey(self.pixels)
+
+    @cached_property
+    def whole(self) -> Roi:
+        """The image as a ready ROI."""
+        return Roi(resize(self.grey, ROI_SIZE, ROI_SIZE))
+
+    @cached_property
+    def quality(self) -> Quality:
+        """That of `whole`."""
+        return assess(self.whole.core)
+
+    @property
+    def aspect(self) -> float:
+        return float(max(self.pixels.shape[:2]) / min(self.pixels.shape[:2]))
+
+    def sightings(self, input: Input) -> list[Sighting]:
+        """Return where a palm lies within the image: nowhere, if the image is a ready ROI."""
+        if input is Input.ROI:
+            return []
+        if input is Input.AUTO and self.may_be_roi and not self._may_be_hand():
+            return []
+        return [s for s in locate(self.pixels) if s.within(self.pixels).span >= _LEAST_SPAN]
+
+    @cached_property
+    def may_be_roi(self) -> bool:
+        """Whether to take the image for a ROI, good or bad, when no hand is seen in it."""
+        if self._is_small():
+            return self.aspect <= _SMALL_ROI_ASPECT
+        return (
+            self.aspect <= _LARGE_ROI_ASPECT
+            and self.quality.coverage > 0.7
+            and outline_strength(self.whole.core, skip_clipped=True) < _CLEAR_OUTLINE
+        )
+
+    def _may_be_hand(self) -> bool:
+        """Try ever dearer tests on an image that may be a ROI. Most ROIs leave at the first."""
+        if self._is_small() and self.quality.coverage > 0.7 and self.quality.patchiness < 3.2:
+            return False
+        least = _CLEAR_OUTLINE if self._is_small() else _FAINT_OUTLINE
+        if outline_strength(self.whole.core, skip_clipped=False) < least:
+            return False
+        glimpses = locate(self.pixels, at_a_glance=True)
+        return bool(glimpses) and glimpses[0].within(self.pixels).span > len(self.pixels) / 8
+
+    def _is_small(self) -> bool:
+        return bool(max(self.pixels.shape[:2]) <= _TOO_SMALL_FOR_A_HAND)

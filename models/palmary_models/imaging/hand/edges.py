@@ -1,0 +1,76 @@
+"""How steeply an image changes. A hand's outline is far steeper than anything on its palm."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from palmary_models.arrays import Bytes, Floats, Grey, Indices
+from palmary_models.imaging.hand.pose import Points
+
+# In logarithms an edge in the shade is as steep as one in the light. The offset quiets black.
+_LOGARITHMS = np.log(np.arange(256, dtype=np.float32) + 10)
+_NEARBY = np.ones((3, 3), np.uint8)
+_LEAST_SLOPE = 1e-3
+_PLENTY = 6
+
+
+class Edges:
+    """The slopes of one image's brightness and, where that is not enough, of its colour."""
+
+    def __init__(self, pixels: Bytes) -> None:
+        self._logarithms = cv2.split(cv2.LUT(pixels, _LOGARITHMS))
+
+    def steepness(self, outline: Points, skin: Points) -> float:
+        """Return how many times steeper the image is along an outline than on the skin."""
+        best = 0.0
+        for slopes in self._slopes():
+            usual = np.sort(slopes[pixels_at(skin, slopes)])[len(skin) // 2] + _LEAST_SLOPE
+            best = max(best, float(slopes[pixels_at(outline, slopes)].mean() / usual))
+            if best > _PLENTY:
+                break
+        return best
+
+    def _slopes(self) -> Iterator[Floats]:
+        yield self._brightness
+        if len(self._logarithms) == 3:
+            yield from self._colour
+
+    @cached_property
+    def _brightness(self) -> Floats:
+        return _steepest_nearby(self._logarithms[len(self._logarithms) // 2])
+
+    @cached_property
+    def _colour(self) -> list[Floats]:
+        red, green, blue = self._logarithms
+        return [_steepest_nearby(red - green), _steepest_nearby(red + blue - 2 * green)]
+
+
+def outline_strength(grey: Grey, skip_clipped: bool) -> float:
+    """Return the steep slopes of an image over its usual one."""
+    slopes = _slope(cv2.LUT(grey, _LOGARITHMS), blur=0.8)[::2, ::2]
+    if skip_clipped:
+        clear = cv2.erode(cv2.inRange(grey, np.array(3), np.array(252)), _NEARBY, iterations=3)
+        slopes = slopes[clear[::2, ::2] > 0]
+    if not (count := slopes.size):
+        return np.inf
+    ranked = np.sort(slopes, axis=None)
+    return float(ranked[count * 49 // 50] / (ranked[count // 2] + _LEAST_SLOPE))
+
+
+def pixels_at(points: Points, image: Floats) -> tuple[Indices, Indices]:
+    """Return the rows and columns nearest to some points, within the image."""
+    height, width = image.shape
+    rows = np.minimum(np.maximum(points.imag + 0.5, 0), height - 1).astype(np.int64)
+    return rows, np.minimum(np.maximum(points.real + 0.5, 0), width - 1).astype(np.int64)
+
+
+def _slope(plane: cv2.typing.MatLike, blur: float) -> Floats:
+    smooth = cv2.GaussianBlur(plane, (5, 5), blur)
+    across, down = (cv2.Sobel(smooth, cv2.CV_32F, dx, 1 - dx, scale=1 / 8) for dx in (1, 0))
+    return np.asarray(cv2.magnitude(across, down), np.float32)
+
+
+def _steepest_nearby(plane: cv2.typing.MatLike) -> Floats:
+    return np.asarray(cv2.dilate(_slope(plane, blur=1.2), _NEARBY), np.float32)
