@@ -1,15 +1,17 @@
 """A labelled image, as a manifest or a folder lists it."""
 
+import os
 import re
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from palmary_models.evaluation.errors import EvaluationError
 from palmary_models.terms import Band
 
 Hand = Literal["left", "right", "unspecified"]
 
 
-class ManifestError(ValueError):
+class ManifestError(EvaluationError):
     """The list of images cannot be used; the message names the place and the cause."""
 
 
@@ -34,6 +36,17 @@ class Entry(NamedTuple):
     def where(self) -> str:
         """How a message refers to this image."""
         return f"row {self.row} ({self.name!r})" if self.row else repr(self.name)
+
+    # These two run for every image, and making a `Path` costs more than the system call.
+    def exists(self) -> bool:
+        return os.path.isfile(os.path.join(self.folder, self.name))  # noqa: PTH113, PTH118
+
+    def read(self) -> bytes:
+        try:
+            with open(os.path.join(self.folder, self.name), "rb", 0) as file:  # noqa: PTH118, PTH123
+                return file.read()
+        except OSError as error:
+            raise ManifestError(f"Cannot read {self.where}: {error.strerror}.") from None
 
 
 def palm_label(subject: str, hand: Hand) -> str:

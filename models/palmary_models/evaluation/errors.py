@@ -1,0 +1,5 @@
+"""The one error that an evaluation raises."""
+
+
+class EvaluationError(ValueError):
+    """The evaluation cannot run as asked. The message names the cause and what to do."""

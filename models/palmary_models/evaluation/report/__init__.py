@@ -1,0 +1,1 @@
+"""One self-contained HTML page. It needs the `report` extra."""

@@ -1,0 +1,1 @@
+"""The two studies' experiments, with the figures that they published."""

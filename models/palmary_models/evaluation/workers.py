@@ -1,0 +1,84 @@
+"""Spread work over the cores, and tell how far it is."""
+
+import multiprocessing
+import os
+import signal
+import sys
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import cv2
+from threadpoolctl import threadpool_limits
+
+Item = TypeVar("Item")
+Done = TypeVar("Done")
+
+# Called with a stage's name, the items done and the items in all.
+Progress = Callable[[str, int, int], None]
+
+# Much of a search holds the GIL. A forked worker has its own, and inherits the gallery and the
+# compiled kernels for nothing. Other systems cannot fork safely, and get threads.
+FORKS = sys.platform == "linux"
+
+_inherited: Callable[[slice], list[Any]]  # set in a forked worker only
+
+
+def silent(stage: str, done: int, total: int) -> None:
+    pass
+
+
+def cores() -> int:
+    """The cores that this process may use."""
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+@dataclass(frozen=True)
+class Workers:
+    jobs: int = 1
+    progress: Progress = silent
+
+    def map(self, stage: str, work: Callable[[Item], Done], items: Sequence[Item]) -> list[Done]:
+        """Return `work(item)` for each item, in order. Only what it returns leaves a worker."""
+
+        def run(chunk: slice) -> list[Done]:
+            return [work(item) for item in items[chunk]]
+
+        self.progress(stage, 0, len(items))
+        cv2.setNumThreads(0)
+        with threadpool_limits(1):
+            # Doing the first item here loads its kernels once, instead of in every worker.
+            done = run(slice(1)) if len(items) > 32 * self.jobs else []
+            size = min(len(items) // (32 * self.jobs) + 1, 64)
+            chunks = [slice(start, start + size) for start in range(len(done), len(items), size)]
+            pool, task = self._pool(run)
+            try:
+                for part in pool.map(task, chunks):
+                    done += part
+                    self.progress(stage, len(done), len(items))
+            finally:
+                pool.shutdown(cancel_futures=True)
+        return done
+
+    def within(self, part: str) -> "Workers":
+        """The same workers, whose stages are shown as belonging to one part of the job."""
+        return Workers(self.jobs, lambda stage, *done: self.progress(f"{stage}: {part}", *done))
+
+    def _pool(
+        self, run: Callable[[slice], list[Done]]
+    ) -> tuple[Executor, Callable[[slice], list[Done]]]:
+        if self.jobs == 1 or not FORKS:
+            return ThreadPoolExecutor(self.jobs), run
+        fork = multiprocessing.get_context("fork")
+        return ProcessPoolExecutor(self.jobs, fork, _inherit, (run,)), _run_inherited
+
+
+def _inherit(run: Callable[[slice], list[Any]]) -> None:
+    global _inherited
+    _inherited = run
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent alone answers Ctrl-C.
+
+
+def _run_inherited(chunk: slice) -> list[Any]:
+    return _inherited(chunk)
