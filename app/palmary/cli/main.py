@@ -2,6 +2,8 @@
 
 import typer
 
+from palmary.cli import backup, duplicates, evaluate, importing, serve
+
 app = typer.Typer(
     no_args_is_help=True,
     # A traceback's local variables would hold keys and images.
@@ -12,3 +14,13 @@ app = typer.Typer(
 @app.callback()
 def palmary() -> None:
     """Tell whose palm an image shows, or that it is nobody's."""
+
+
+app.command()(serve.serve)
+app.command()(serve.migrate)
+app.command("import")(importing.import_palms)
+app.command()(duplicates.duplicates)
+app.command()(backup.backup)
+app.command()(backup.restore)
+app.command()(backup.rotate_secret)
+app.command()(evaluate.evaluate)
