@@ -118,7 +118,9 @@ def _misses(trial: Trial) -> dict[str, int]:
     named = searches.ranked[:, 0] if trial.threshold is None else searches.named
     causes: Counter[str] = Counter()
     for probe in np.flatnonzero(trial.mated & (named != truth)).tolist():
-        if truth[probe] in trial.unenrolled:
+        if searches.named[probe] >= 0:
+            causes["wrong name"] += 1
+        elif truth[probe] in trial.unenrolled:
             causes["palm not enrolled"] += 1
         elif probe in trial.refused:
             causes["image refused"] += 1

@@ -33,18 +33,20 @@ def enrol(split: Split, input: Input, workers: Workers) -> tuple[Gallery, dict[i
 
     # The service checks a newcomer against those before them. So that all can be checked at once,
     # each is checked against everybody, and only owners who were accepted earlier count.
-    everybody = _gallery(palms, {})
-    found = workers.map("Checking for duplicates", partial(_owners, everybody), requests)
+    check = partial(_owners, _gallery(palms, {}))
+    with workers.start("Training, and checking for duplicates", check, requests) as finish:
+        models = _train(palms)
+        found = finish()
     for palm, twins in zip(palms, found, strict=True):
         if earlier := [twin for twin in twins if twin < palm.key and twin not in refusals]:
             message = f"This palm is enrolled as {split.palms[earlier[0]].label}."
             image = split.palms[palm.key].enrolment[0][0]
             refusals[palm.key] = Refusal("duplicate_palm", message, image, earlier[0])
 
-    palms = [palm for palm in palms if palm.key not in refusals]
-    bands = list(everybody.bands)
-    models = workers.map("Training", partial(_train, palms), bands)
-    return _gallery(palms, dict(zip(bands, models, strict=True))), dict(sorted(refusals.items()))
+    accepted = [palm for palm in palms if palm.key not in refusals]
+    if len(accepted) < len(palms):
+        models = _train(accepted)
+    return _gallery(accepted, models), dict(sorted(refusals.items()))
 
 
 def _prepare(split: Split, input: Input, key: int) -> _Request | Refusal:
@@ -68,10 +70,13 @@ def _owners(gallery: Gallery, request: _Request) -> list[int]:
     return [owner.palm for owner in owners(gallery, Probe(request.images), request.palm.subject)]
 
 
-def _train(palms: list[Palm], band: Band) -> Model:
-    samples = [palm.templates[band] for palm in palms if band in palm.templates]
-    count = min(len(samples), TRAINING_PALMS)
-    return train(samples[index * len(samples) // count] for index in range(count))
+def _train(palms: list[Palm]) -> dict[Band, Model]:
+    models = {}
+    for band in Band:
+        if samples := [palm.templates[band] for palm in palms if band in palm.templates]:
+            count = min(len(samples), TRAINING_PALMS)
+            models[band] = train(samples[index * len(samples) // count] for index in range(count))
+    return models
 
 
 def _gallery(palms: list[Palm], models: Mapping[Band, Model]) -> Gallery:

@@ -23,7 +23,7 @@ def find_suspects(trial: Trial) -> list[Suspect]:
     for suspect in suspects:
         key = frozenset(suspect.palms) if suspect.kind == "same_palm" else suspect
         unique.setdefault(key, suspect)
-    return list(unique.values())
+    return sorted(unique.values(), key=lambda suspect: suspect.kind != "same_palm")
 
 
 def _refused_enrolments(trial: Trial) -> list[Suspect]:
@@ -61,6 +61,8 @@ def _crossed_probes(trial: Trial) -> list[Suspect]:
             evidence = (
                 f"{len(probes)} of {probes_of[own]} probes of {palm.label} match {twin.label}."
             )
+            if palm.enrolment and own not in trial.unenrolled and own_scores[probes].max() < level:
+                evidence += " They do not match their own enrolment, which may be of a third palm."
             images = (split.probes[probes[0]][0], enrolled)
             suspects.append(Suspect("same_palm", labels, evidence, images))
             continue

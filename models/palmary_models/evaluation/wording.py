@@ -47,6 +47,10 @@ def summary(result: Result) -> str:
         sentences.insert(1, f"{strangers:,} other palms make {(~mated).sum():,} strangers' probes")
     if unprobed := len(split.palms) - len(np.unique(split.truth)):
         sentences.append(f"Enrolled palms with no image left to probe with: {unprobed:,}")
+    if suspects := len(result.suspects):
+        sentences.append(
+            f"Suspected label errors, listed last, may distort the figures: {suspects}"
+        )
     if result.parameters:
         sentences.append(
             f"Parameters: {', '.join(f'{key}={value}' for key, value in result.parameters.items())}"
@@ -77,7 +81,7 @@ def tables(result: Result) -> list[Table]:
 def suspects_table(suspects: Sequence[Suspect]) -> Table:
     rows = [[suspect.evidence, remedy(suspect)] for suspect in suspects[:MOST_LISTED]]
     more = f"--json lists all {len(suspects):,}. " if suspects[MOST_LISTED:] else ""
-    note = f"{more}These may be real false matches: compare the images with --report first."
+    note = f"{more}These may be real errors of the method, so compare the images first."
     return Table("Suspected label errors", ["Evidence", "If so"], rows, note)
 
 

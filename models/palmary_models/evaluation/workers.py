@@ -4,8 +4,9 @@ import multiprocessing
 import os
 import signal
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -22,6 +23,7 @@ Progress = Callable[[str, int, int], None]
 # compiled kernels for nothing. Other systems cannot fork safely, and get threads.
 FORKS = sys.platform == "linux"
 
+_CHUNKS = 32  # for each worker, so that all finish at about the same time
 _inherited: Callable[[slice], list[Any]]  # set in a forked worker only
 
 
@@ -41,25 +43,37 @@ class Workers:
 
     def map(self, stage: str, work: Callable[[Item], Done], items: Sequence[Item]) -> list[Done]:
         """Return `work(item)` for each item, in order. Only what it returns leaves a worker."""
+        with self.start(stage, work, items) as finish:
+            return finish()
+
+    @contextmanager
+    def start(
+        self, stage: str, work: Callable[[Item], Done], items: Sequence[Item]
+    ) -> Iterator[Callable[[], list[Done]]]:
+        """Begin a `map` and yield what waits for it, so that the caller can work meanwhile."""
 
         def run(chunk: slice) -> list[Done]:
             return [work(item) for item in items[chunk]]
+
+        def finish() -> list[Done]:
+            for part in parts:
+                done.extend(part)
+                self.progress(stage, len(done), len(items))
+            return done
 
         self.progress(stage, 0, len(items))
         cv2.setNumThreads(0)
         with threadpool_limits(1):
             # Doing the first item here loads its kernels once, instead of in every worker.
-            done = run(slice(1)) if len(items) > 32 * self.jobs else []
-            size = min(len(items) // (32 * self.jobs) + 1, 64)
+            done = run(slice(1)) if len(items) > _CHUNKS * self.jobs else []
+            size = min(len(items) // (_CHUNKS * self.jobs) + 1, 64)
             chunks = [slice(start, start + size) for start in range(len(done), len(items), size)]
             pool, task = self._pool(run)
             try:
-                for part in pool.map(task, chunks):
-                    done += part
-                    self.progress(stage, len(done), len(items))
+                parts = pool.map(task, chunks)
+                yield finish
             finally:
                 pool.shutdown(cancel_futures=True)
-        return done
 
     def within(self, part: str) -> "Workers":
         """The same workers, whose stages are shown as belonging to one part of the job."""

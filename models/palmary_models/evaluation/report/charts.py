@@ -48,8 +48,8 @@ def distributions(operation: Operation, impostors: str) -> str:
     axes, scores = _axes("Score", "Count"), operation.scores
     genuine, impostor = (each[np.isfinite(each)] for each in (scores.genuine, scores.impostor))
     bins = np.histogram_bin_edges(np.concatenate([genuine, impostor]), 60)
-    for values, label, colour in ((impostor, impostors, IMPOSTOR), (genuine, "genuine", GENUINE)):
-        axes.stairs(*np.histogram(values, bins), fill=True, alpha=0.65, color=colour, label=label)
+    for values, label, colour in ((genuine, "genuine", GENUINE), (impostor, impostors, IMPOSTOR)):
+        axes.stairs(*np.histogram(values, bins), fill=True, alpha=0.75, color=colour, label=label)
     if operation.default:
         axes.axvline(operation.default.threshold, color=INK, label="default threshold")
     axes.axvline(operation.best[0].threshold, color=INK, linestyle=":", label="best threshold")
