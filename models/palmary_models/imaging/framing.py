@@ -51,7 +51,10 @@ class Frame:
             return []
         if input is Input.AUTO and self.may_be_roi and not self._may_be_hand():
             return []
-        return [s for s in locate(self.pixels) if s.within(self.pixels).span >= _LEAST_SPAN]
+        found = [s for s in locate(self.pixels) if s.within(self.pixels).span >= _LEAST_SPAN]
+        if input is Input.AUTO and self.may_be_roi and self._is_small():
+            return found if found and found[0].is_sure else []
+        return found
 
     @cached_property
     def may_be_roi(self) -> bool:

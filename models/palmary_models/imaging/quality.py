@@ -64,6 +64,7 @@ class Quality:
     squareness: float  # 1 for a grid.
     patchiness: float  # The rough parts' curvature over the smooth parts'; skin is even.
     plainness: float  # The share in one narrow band of tones, as of paper.
+    outline: float  # How surely a hand was seen around the ROI, from 0 (a ready ROI) to 1.
 
     def refusals(self, purpose: Purpose) -> list[Refusal]:
         """List what is wrong, the likeliest cause first; nothing if the ROI will do."""
@@ -87,6 +88,9 @@ class Quality:
         featureless = max(self.lines, self.edges) < limit(0.1, 0.125) or (
             self.lines + self.edges / 2 < 0.24 and self.shading < 1
         )
+        # Within a sure outline it is a palm, however faint or oddly lit, and worth a search.
+        is_hand = self.outline >= 1
+        featureless &= not is_hand or purpose is Purpose.ENROL
         noisy = self.noise > limit(14, 8) or (featureless and self.noise > 2.5)
         blurred = self.sharpness < limit(0.39, 0.47)
         drawn = (
@@ -95,7 +99,7 @@ class Quality:
             or (self.edges > 0.7 and self.contrast > 0.17 * self.brightness)
             or self.patchiness > limit(4.8, 4.2)
             or self.plainness > limit(0.38, 0.35)
-            or not limit(0.45, 0.55) < self.shading < 32
+            or not (is_hand or limit(0.45, 0.55) < self.shading < 21)
         )
         faults = {
             "not_a_palm": drawn or (featureless and not (noisy or blurred)),
@@ -106,7 +110,7 @@ class Quality:
         return [reason for reason, holds in faults.items() if holds]
 
 
-def assess(roi: Grey) -> Quality:
+def assess(roi: Grey, outline: float = 0.0) -> Quality:
     """Measure a (128, 128) ROI."""
     kinds = measures.classify_cells(roi)
     shares = np.bincount(kinds.ravel(), minlength=4) / kinds.size
@@ -138,4 +142,5 @@ def assess(roi: Grey) -> Quality:
         squareness=squareness,
         patchiness=measures.patchiness(parts[1][0], cells),
         plainness=measures.plainness(roi, weights[1]),
+        outline=outline,
     )

@@ -75,8 +75,8 @@ def _read_hand(
 ) -> PalmImage:
     if purpose is Purpose.ENROL and not is_settled(sightings):
         raise ImageError("unclear_hand", f"The hand's outline is unclear. {_HOW_TO_POSE}")
-    crops = [crop(frame.grey, sighting) for sighting in sightings]
-    judged = [(roi, assess(roi.core)) for roi in crops]
+    crops = [(crop(frame.grey, sighting), sighting.sureness) for sighting in sightings]
+    judged = [(roi, assess(roi.core, outline)) for roi, outline in crops]
     usable = [(roi, quality) for roi, quality in judged if not quality.refusals(Purpose.IDENTIFY)]
     # A search can only gain from a less likely crop; an enrolment must not be left with one.
     if not usable or (purpose is not Purpose.IDENTIFY and usable[0] != judged[0]):

@@ -10,7 +10,7 @@ from palmary_models.arrays import Bytes, Floats, Grey, Indices
 from palmary_models.imaging.hand.pose import Points
 
 # In logarithms an edge in the shade is as steep as one in the light. The offset quiets black.
-_LOGARITHMS = np.log(np.arange(256, dtype=np.float32) + 10)
+_LOGARITHMS = np.log(np.arange(256, dtype=np.float32) + 4)
 _NEARBY = np.ones((3, 3), np.uint8)
 _LEAST_SLOPE = 1e-3
 _PLENTY = 6
@@ -26,11 +26,16 @@ class Edges:
         """Return how many times steeper the image is along an outline than on the skin."""
         best = 0.0
         for slopes in self._slopes():
-            usual = np.sort(slopes[pixels_at(skin, slopes)])[len(skin) // 2] + _LEAST_SLOPE
-            best = max(best, float(slopes[pixels_at(outline, slopes)].mean() / usual))
+            along = slopes[pixels_at(outline, slopes)].mean()
+            best = max(best, float(along / _usual(slopes, skin)))
             if best > _PLENTY:
                 break
         return best
+
+    def furrow(self, patches: Points, skin: Points) -> float:
+        """Return how steep the strongest line is that runs down a patch: (n, rows, columns)."""
+        rows = np.sort(self._brightness[pixels_at(patches, self._brightness)].max(axis=2))
+        return float(rows[:, rows.shape[1] // 2].max() / _usual(self._brightness, skin))
 
     def _slopes(self) -> Iterator[Floats]:
         yield self._brightness
@@ -64,6 +69,10 @@ def pixels_at(points: Points, image: Floats) -> tuple[Indices, Indices]:
     height, width = image.shape
     rows = np.minimum(np.maximum(points.imag + 0.5, 0), height - 1).astype(np.int64)
     return rows, np.minimum(np.maximum(points.real + 0.5, 0), width - 1).astype(np.int64)
+
+
+def _usual(slopes: Floats, skin: Points) -> float:
+    return float(np.sort(slopes[pixels_at(skin, slopes)])[len(skin) // 2] + _LEAST_SLOPE)
 
 
 def _slope(plane: cv2.typing.MatLike, blur: float) -> Floats:

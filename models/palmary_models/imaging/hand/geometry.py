@@ -25,9 +25,9 @@ def _grid(across: tuple[float, float], down: tuple[float, float], steps: int) ->
 _PALM = _grid((-0.45, 0.45), (0.15, 1.0), 7)
 _AROUND_PALM = _grid((-0.8, 0.8), (0.4, 1.5), 9)
 _FINGER_ROOTS = np.linspace(-0.4 - 0.2j, 0.4 - 0.2j, 9, dtype=np.complex128)
+_UNDER_VALLEYS = np.add.outer([-0.47, 0.47], _grid((-0.1, 0.1), (0.12, 0.4), 7).reshape(7, 7))
 _STEP = 0.05
 _OUTWARDS = np.linspace([0.2j, 0.2j], [-2 + 0.2j, 2 + 0.2j], 41, axis=1, dtype=np.complex128)
-_MIDDLE_VALLEY = -0.12j
 _FLOOR = 0.07  # A valley's place is the middle of the outline this near to its lowest point.
 _WALL = 0.25  # How far up a valley's wall its lean is measured.
 _SHARP = np.radians(100)
@@ -51,15 +51,19 @@ class Usual(NamedTuple):
 
 
 _SKIN_IN_ROI = Usual(0.95, 1, 0.1)
-_PALM_RADIUS = Usual(0.6, 1.05, 0.1)
+_PALM_RADIUS = Usual(0.6, 1.08, 0.1)
 _BLOB_RADIUS = Usual(0.6, 1.2, 0.15, most=2)
 _HALF_WIDTH = Usual(0.7, 1.1, 0.12, most=3)
 _HALF_FINGER = Usual(0, 0.3, 0.08, most=2)
-_TO_MIDDLE_VALLEY = Usual(0, 0.2, 0.06, most=1.5)
+_MIDDLE_ACROSS = Usual(-0.2, 0.2, 0.06)  # A stop between the fingers shows as its two corners.
+_MIDDLE_DOWN = Usual(-0.22, 0.06, 0.05)
 _INNER_LEAN = Usual(-15, 40, 20)  # Degrees from upright, away from the valley's middle.
 _OUTER_LEAN = Usual(-10, 65, 20)
 _OPENING = Usual(-20, 95, 25)
 _STEEPNESS = Usual(4.5, np.inf, 0.9)  # A crease or a patch of shade reaches 2 or 3.
+_FURROW = Usual(0, 2.3, 0.5, most=4)  # Fingers held together go on below their outline.
+_NO_MIDDLE_VALLEY = 1.5
+_NOT_NEIGHBOURS = 2.0
 _NOT_OUTERMOST = 2.5
 _NOT_DEEPEST = 2.0
 
@@ -85,7 +89,8 @@ def _pairs(shape: Shape, edges: Edges) -> Iterator[Fit]:
         if not 0.6 < abs(across) / shape.radius < 2.0:
             continue
         up = -1j * across / abs(across)
-        if min((left.opening / up).real, (right.opening / up).real) < 0.4:
+        # A notch in a wall can pull a valley's tip aside, so only the pair must open upwards.
+        if ((left.opening + right.opening) / up).real < 0.5:
             continue
         pose = _tangent(left, right)
         if pose.span < shape.radius / 2:
@@ -121,6 +126,7 @@ def _misfits(
     yield _BLOB_RADIUS.misfit(shape.radius / pose.span)
     palm = pose.to_image(_PALM)
     yield _STEEPNESS.misfit(min(edges.steepness(valley.outline, palm) for valley in (left, right)))
+    yield _FURROW.misfit(edges.furrow(pose.to_image(_UNDER_VALLEYS), palm))
     yield _SKIN_IN_ROI.misfit(float(np.mean(_depths(shape, pose, _PALM) > 0)))
     for valley, side in ((left, -1), (right, 1)):
         leans = [side * lean for lean in _leans(pose.to_palm(valley.outline) - side / 2)]
@@ -134,13 +140,28 @@ def _misfits(
         for valley in shape.valleys
         if (valley.opening / pose.across).imag < 0
     ]
-    yield _TO_MIDDLE_VALLEY.misfit(
-        min((abs(place - _MIDDLE_VALLEY) for place, _ in others), default=1)
-    )
-    if any(bend > _SHARP and _is_next_gap(place) for place, bend in others):
+    sharp = [place for place, bend in others if bend > _SHARP]
+    yield min((_middle_misfit(place) for place, _ in others), default=_NO_MIDDLE_VALLEY)
+    if _has_two_gaps_between(sharp):
+        yield _NOT_NEIGHBOURS
+    if any(map(_is_next_gap, sharp)):
         yield _NOT_OUTERMOST
-    if any(bend > _SHARP and _is_under_floor(place) for place, bend in others):
+    if any(map(_is_under_floor, sharp)):
         yield _NOT_DEEPEST
+
+
+def _middle_misfit(place: complex) -> float:
+    misfit = _MIDDLE_ACROSS.misfit(place.real) + _MIDDLE_DOWN.misfit(place.imag)
+    return min(misfit, _NO_MIDDLE_VALLEY)
+
+
+def _has_two_gaps_between(places: list[complex]) -> bool:
+    """Tell whether three fingers stand between the pair, one of which is then the thumb's."""
+    between = [place for place in places if abs(place.real) < 0.38 and -0.7 < place.imag < 0.05]
+    return any(
+        abs(high.real - low.real) > 0.15 and high.imag < -0.27 and low.imag > high.imag
+        for high, low in permutations(between, 2)
+    )
 
 
 def _is_next_gap(place: complex) -> bool:

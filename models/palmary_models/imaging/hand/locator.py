@@ -36,6 +36,11 @@ class Sighting:
     votes: float
 
     @property
+    def sureness(self) -> float:
+        """From 0 to 1."""
+        return min(self.votes / _SURE, 1.0)
+
+    @property
     def is_sure(self) -> bool:
         """Whether several silhouettes show a well-formed hand in this pose."""
         return self.votes >= _SURE

@@ -64,15 +64,17 @@ def _valleys(outline: cv2.typing.MatLike, radius: float) -> Iterator[Valley]:
     if arm < max(3, _ARM * radius / 4):
         return
     points = outline[:, 0, 0] + 1j * outline[:, 0, 1]
-    ring = np.concatenate([points[-2 * arm :], points, points[: 2 * arm]])
-    back, ahead = ring[: -2 * arm] - ring[arm:-arm], ring[2 * arm :] - ring[arm:-arm]
+    ring = np.concatenate([points[-3 * arm :], points, points[: 3 * arm]])
+    # Smoothed, so that the notch of a crease in a finger's side is not a bend.
+    path = np.convolve(ring, np.full(arm // 2 | 1, 1 / (arm // 2 | 1)), "same")
+    back, ahead = path[: -2 * arm] - path[arm:-arm], path[2 * arm :] - path[arm:-arm]
     # OpenCV walks every outline with the blob on its left, so a valley is a turn to the right.
     bends = np.angle(-ahead * back.conj())
     highest = cv2.dilate(bends[None], np.ones((1, 2 * arm + 1), np.uint8))[0]
     last = -count
     for at in np.flatnonzero((bends == highest) & (bends > _LEAST_BEND)).tolist():
-        if arm <= at < count + arm and at - last > arm:
+        if 2 * arm <= at < count + 2 * arm and at - last > arm:
             last = at
             opening = complex(back[at] + ahead[at])
-            around = points.take(range(at - 3 * arm, at + arm + 1), mode="wrap")
+            around = points.take(range(at - 4 * arm, at + 1), mode="wrap")
             yield Valley(complex(ring[at + arm]), opening / abs(opening), float(bends[at]), around)
