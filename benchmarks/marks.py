@@ -85,7 +85,9 @@ def smudge(random):
 def scratches(random):
     cover = _canvas()
     for _ in range(random.integers(3, 25)):
-        cv2.line(cover, _point(random), _point(random), 255, int(random.integers(1, 3)), cv2.LINE_AA)
+        cv2.line(
+            cover, _point(random), _point(random), 255, int(random.integers(1, 3)), cv2.LINE_AA
+        )
     return _paint(cover / 255 * random.uniform(0.1, 0.9), random.choice([0, 255]))
 
 

@@ -24,8 +24,8 @@ def line_energy(responses: Floats, coarse: Floats, offsets: tuple[int, ...] = (0
     Every row has about unit length, and a mean of zero in each channel.
     """
     weights, grids = _pooling(offsets)
-    across = _channels(responses, coarse).reshape(-1, SIDE) @ weights.T
-    return _views(weights @ across.reshape(CHANNELS, SIDE, -1), grids)
+    pooled = weights @ _pooled_down(responses, coarse, weights).T
+    return _views(_centred(pooled.reshape(-1, CHANNELS)), grids)
 
 
 @cache
@@ -38,55 +38,77 @@ def _pooling(offsets: tuple[int, ...]) -> tuple[Floats, Indices]:
     inside = (grids > 0) & (grids < SIDE - 1)
     points = np.unique(grids[inside])
     weights = np.exp(-(((np.arange(SIDE) - points[:, None]) / SIGMA) ** 2) / 2)
+    weights[weights < 0.02] = 0
     weights /= weights.sum(axis=1, keepdims=True)
     return weights.astype(np.float32), np.where(inside, np.searchsorted(points, grids), -1)
 
 
 @kernel
-def _channels(responses: Floats, coarse: Floats) -> Floats:
-    """Return (9, 4096): the dark-line response above its mean over orientations, and `coarse`."""
-    lines = responses.reshape(ORIENTATIONS, -1)
-    mean = np.zeros(SIDE * SIDE, np.float32)
-    for o in range(ORIENTATIONS):
-        for i in range(SIDE * SIDE):
-            mean[i] += min(lines[o, i], np.float32(0)) / np.float32(ORIENTATIONS)
-    channels = np.empty((CHANNELS, SIDE * SIDE), np.float32)
-    for o in range(ORIENTATIONS):
-        for i in range(SIDE * SIDE):
-            channels[o, i] = max(mean[i] - lines[o, i], np.float32(0))
-    channels[ORIENTATIONS] = coarse.ravel()
-    return channels
+def _pooled_down(responses: Floats, coarse: Floats, weights: Floats) -> Floats:
+    """Return (points * 9, 64): the channels, pooled down their columns.
+
+    A line channel is the dark-line response, as far as it exceeds its mean over orientations.
+    """
+    pooled = np.zeros((len(weights), CHANNELS * SIDE), np.float32)
+    channels, mean = np.empty(CHANNELS * SIDE, np.float32), np.empty(SIDE, np.float32)
+    for y in range(SIDE):
+        for x in range(SIDE):
+            total = np.float32(0)
+            for o in range(ORIENTATIONS):
+                total += min(responses[o, y, x], np.float32(0))
+            mean[x] = total / np.float32(ORIENTATIONS)
+            channels[ORIENTATIONS * SIDE + x] = coarse[y, x]
+        for o in range(ORIENTATIONS):
+            for x in range(SIDE):
+                channels[o * SIDE + x] = max(mean[x] - responses[o, y, x], np.float32(0))
+        for point in range(len(weights)):
+            weight = weights[point, y]
+            if weight > 0:
+                for i in range(CHANNELS * SIDE):
+                    pooled[point, i] += weight * channels[i]
+    return pooled.reshape(-1, SIDE)
 
 
 @kernel
-def _views(pooled: Floats, grids: Indices) -> Floats:
-    """Cut each pair of grids out of the pooled channels (9, points, points)."""
-    points = pooled.shape[1]
-    values = _centred(pooled.reshape(CHANNELS, -1))
-    views = np.zeros((len(grids) ** 2, GRID * GRID, CHANNELS), np.float32)
+def _centred(pooled: Floats) -> Floats:
+    """Centre and scale (points, 9). Zero means "as usual", which is what a blank point gets."""
+    lines = np.empty((len(pooled), ORIENTATIONS), np.float32)
+    totals = np.zeros(len(pooled), np.float32)
+    for point in range(len(pooled)):
+        for o in range(ORIENTATIONS):
+            lines[point, o] = np.sqrt(pooled[point, o])
+            totals[point] += lines[point, o]
+    seen = np.flatnonzero(totals > totals.mean() / 3)
+    means = np.zeros(ORIENTATIONS, np.float32)
+    line_squares = coarse_squares = np.float32(0)
+    for point in seen:
+        for o in range(ORIENTATIONS):
+            means[o] += lines[point, o] / np.float32(len(seen))
+            line_squares += lines[point, o] ** 2
+        coarse_squares += pooled[point, ORIENTATIONS] ** 2
+    line_squares -= len(seen) * (means**2).sum()
+    share = len(seen) / GRID**2
+    line_unit = np.float32(np.sqrt(share / max(line_squares, 1e-6)))
+    coarse_unit = np.float32(COARSE_WEIGHT * np.sqrt(share / max(coarse_squares, 1e-6)))
+    values = np.zeros_like(pooled)
+    for point in seen:
+        for o in range(ORIENTATIONS):
+            values[point, o] = (lines[point, o] - means[o]) * line_unit
+        values[point, ORIENTATIONS] = pooled[point, ORIENTATIONS] * coarse_unit
+    return values
+
+
+@kernel
+def _views(values: Floats, grids: Indices) -> Floats:
+    """Cut each pair of grids out of the values (points across * points down, 9)."""
+    points = grids.max() + 1
+    views = np.zeros((len(grids) ** 2, GRID, GRID, CHANNELS), np.float32)
     for view in range(len(views)):
         rows, columns = grids[view // len(grids)], grids[view % len(grids)]
         for y in range(GRID):
             for x in range(GRID):
                 if rows[y] >= 0 and columns[x] >= 0:
-                    point, cell = values[rows[y] * points + columns[x]], views[view, y * GRID + x]
+                    point = np.uint64(columns[x] * points + rows[y])
                     for channel in range(CHANNELS):
-                        cell[channel] = point[channel]
+                        views[view, y, x, channel] = values[point, channel]
     return views.reshape(-1, SIZE)
-
-
-@kernel
-def _centred(pooled: Floats) -> Floats:
-    """Return (points, 9), in which zero means "as usual": what a point with no lines at all gets."""
-    lines = np.sqrt(pooled[:ORIENTATIONS])
-    total = lines.sum(axis=0)
-    seen = (total > total.mean() / 3).astype(np.float32)
-    count = max(seen.sum(), np.float32(1))
-    for o in range(ORIENTATIONS):
-        lines[o] = (lines[o] - (lines[o] * seen).sum() / count) * seen
-    coarse = pooled[ORIENTATIONS] * seen
-    share, tiny = count / np.float32(GRID * GRID), np.float32(1e-9)
-    values = np.empty((pooled.shape[1], CHANNELS), np.float32)
-    values[:, :ORIENTATIONS] = lines.T * np.sqrt(share / ((lines * lines).sum() + tiny))
-    values[:, ORIENTATIONS] = coarse * COARSE_WEIGHT * np.sqrt(share / ((coarse**2).sum() + tiny))
-    return values

@@ -12,13 +12,13 @@ BINS = ORIENTATIONS * (1 + 4 + 16 + 64)
 
 
 def phog(image: Grey, edges: Mask | None = None) -> Floats:
-    """Return the pyramid (680,), coarsest level first, of all pixels or of `edges`. It sums to 1."""
+    """Return the pyramid (680,) of all pixels or of `edges`, coarsest first. It sums to 1."""
     pyramid: Floats = phog_views(image, np.zeros(1, np.int64), edges)[0]
     return pyramid
 
 
 def phog_views(image: Grey, offsets: Indices, edges: Mask | None = None) -> Floats:
-    """Return (n * n, 680): the pyramid with its cells moved by each (down, right) pair of offsets."""
+    """Return (n * n, 680): the pyramid, its cells moved by each (down, right) pair of offsets."""
     dx, dy = cv2.spatialGradient(image)
     if edges is not None:
         dx, dy = dx * edges, dy * edges

@@ -39,6 +39,9 @@ class Cohort(NamedTuple):
     def z(self, strength: float) -> float:
         return (strength - self.level) / self.spread
 
+    def strength(self, z: float) -> float:
+        return self.level + z * self.spread
+
 
 def score(z: float, samples: int, crops: int) -> float:
     """Score the best z among all pairs of a palm's samples and a request's crops in one band."""

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from palmary_models.features.template import Template
+from palmary_models.matching import calibration
 from palmary_models.matching.decision import Candidate
 from palmary_models.matching.gallery import Gallery, Palm
 from palmary_models.matching.probe import Crop, Probe
@@ -18,9 +19,16 @@ def owners(
 ) -> list[Candidate]:
     """Return the palms of other subjects that the images show, best first.
 
-    `thorough` also looks for loose crops, at many times the cost.
+    `strays` ties a band's images to each other, so two of them stand for the rest. `thorough`
+    tries them all and also looks for loose crops, at many times the cost.
     """
-    found = search(gallery, probe.crops, DUPLICATE_FPIR, wider=thorough)
+    crops = probe.crops
+    if not thorough:
+        bands = ([image for image in probe.images if image[0].band == band] for band in Band)
+        crops = [
+            crop for images in bands for image in images[:1] + images[1:][-1:] for crop in image
+        ]
+    found = search(gallery, crops, DUPLICATE_FPIR, wider=thorough)
     return [candidate for candidate in found.candidates if candidate.subject != subject]
 
 
@@ -44,13 +52,24 @@ def strays(probe: Probe, enrolled: Mapping[Band, Sequence[Template]]) -> list[in
 
 def _unlinked(crops: Mapping[int, Crop], palm: list[Template]) -> list[int]:
     waiting = dict(crops)
-    for wider in (False, True):
+    for fits in (_fits_upright, _fits_somehow):
         size = 0
         while size < len(palm):
             size = len(palm)
             for n, crop in list(waiting.items()):
-                gallery = Gallery()
-                gallery.put([Palm(0, 0, {crop.band: palm})])
-                if search(gallery, [crop], DEFAULT_FPIR, wider=wider).match:
+                if fits(crop, palm):
                     palm.append(waiting.pop(n).template)
     return list(waiting)
+
+
+def _fits_upright(crop: Crop, palm: Sequence[Template]) -> bool:
+    """Settle the usual case without the cost of a search."""
+    strengths, trusted = crop.compare([template.imprint for template in palm])
+    z = calibration.Cohort.of([]).z(strengths[trusted].max(initial=0))
+    return calibration.score(z, len(palm), 1) >= calibration.threshold(DEFAULT_FPIR, 1)
+
+
+def _fits_somehow(crop: Crop, palm: Sequence[Template]) -> bool:
+    gallery = Gallery()
+    gallery.put([Palm(0, 0, {crop.band: palm})])
+    return search(gallery, [crop], DEFAULT_FPIR).match is not None

@@ -28,7 +28,7 @@ def compare(
     strengths, trusted = np.empty(len(imprints), np.float32), np.empty(len(imprints), np.bool_)
     for n in range(len(imprints)):
         measures = measure(imprints[n], canvas, down, right, words, resting)
-        strengths[n], trusted[n] = strength(measures), is_trusted(measures)
+        strengths[n], trusted[n] = strength(measures), is_trusted(measures, canvas.skin)
     return strengths, trusted
 
 
@@ -40,17 +40,20 @@ def strength(m: Measures) -> float:
 
 
 @kernel
-def is_trusted(m: Measures) -> bool:
+def is_trusted(m: Measures, skin: float) -> bool:
     # How much of the agreement is left when a part of it is set aside. A palm keeps nearly all.
     agreement = max(CHANCE - m.distance, 0.02)
     sharp = (m.rival - m.distance) / agreement
     quiet = (CHANCE - m.quiet) / agreement
     spread_out = (CHANCE_TRIMMED - m.trimmed) / agreement
     coarse = (2 * m.coarse_trimmed + m.coarse_quiet) / 3
-    # A hand never lands in exactly the same place twice, and a mark always does.
+    # A hand seldom lands in exactly the same place twice, and a mark always does.
     moved = min(max((m.pull - 0.04) / 0.06, (m.at_rest - m.distance - 0.04) / 0.03, 0.0), 1.0)
     return (
-        sharp + 0.87 * quiet > 1.3
-        and coarse > 1.7 * agreement + 0.15
-        and 17 * moved + 12 * sharp + 4 * spread_out + quiet + 24 * coarse > 36
+        spread_out > 0.3
+        and 0.7 * sharp + quiet > 1.1
+        # A palm shows at both scales: the more the fine one agrees, the more the coarse one must.
+        and coarse > 1.75 * agreement + 0.11
+        # The less the hand moved, the cleaner the image and the fuller the agreement must be.
+        and 19 * moved + 13 * sharp + 28 * coarse + 16 * skin > 50.5
     )

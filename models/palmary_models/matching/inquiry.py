@@ -1,7 +1,6 @@
 """One crop against one band's palms: whom the ensembles nominate, and what the verifier finds."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -9,18 +8,22 @@ import numpy as np
 from palmary_models.features import imprint
 from palmary_models.matching.calibration import Cohort
 from palmary_models.matching.gallery import Shelf
-from palmary_models.matching.guards import compare
-from palmary_models.matching.model import SKETCH_BITS
-from palmary_models.matching.probe import Crop, View
+from palmary_models.matching.probe import FAR_POSITIONS, Crop, View
+from palmary_models.matching.projection import SKETCH_BITS
 
 NOMINEES = 16
+TEXTURE_NOMINEES = 8
 FAR_NOMINEES = 24
-FINALISTS = 3
+# A nominee whose newest sample stands out by this z has all its samples compared.
+FINALIST_Z = 2.5
+# Strangers reach this z by chance. What a doubted palm has beyond it counts against the others.
+CHANCE_Z = 4.5
+MARK_WEIGHT = 1.5
 _TEXTURE, _LINES = range(2)
 
 
 class Inquiry:
-    """Starts with one sample of each nominee, and can be asked to look further."""
+    """Starts with the nominees of the near views, and can be asked to look further."""
 
     def __init__(self, crop: Crop, shelf: Shelf) -> None:
         self.crop = crop
@@ -29,42 +32,57 @@ class Inquiry:
         self.strongest: dict[int, float] = {}
         self.trusted: dict[int, float] = {}
         self._examined: set[int] = set()
+        self._doubted_leaders: list[tuple[float, int]] | None = None
 
         textures, lines = crop.near_views()
         self._sketches = shelf.model.texture.sketch(textures), shelf.model.lines.sketch(lines)
-        by_lines = self.nominate(_LINES, NOMINEES)
-        self.nominees = list(dict.fromkeys(by_lines + self.nominate(_TEXTURE, NOMINEES)))
-        newest = [shelf.imprints[palm][-imprint.SIZE :] for palm in self.nominees]
-        self._compare(self.nominees, newest, View(crop.upright))
-        self.cohort = Cohort.of(list(self.strongest.values()))
+        by_lines = self._nominate(_LINES, NOMINEES)
+        nominees = list({*by_lines, *self._nominate(_TEXTURE, TEXTURE_NOMINEES)})
+        self.cohort = Cohort.of(self._screen(nominees, View(crop.upright)))
         # The newest sample may be a poor one, so the ensemble's favourite is a finalist regardless.
-        ranked = sorted(self.nominees, key=self.strongest.__getitem__, reverse=True)
-        self.finalists = {*ranked[:FINALISTS], *by_lines[:1]}
+        self.finalists = {*by_lines[:1], *self.standing_out()}
 
-    def nominate(self, ensemble: int, count: int) -> list[int]:
-        nearest = self.shelf.sketches.nearest(ensemble, self._sketches[ensemble], count)
-        return [nominee.palm for nominee in nearest]
+    def standing_out(self) -> list[int]:
+        bar = self.cohort.strength(FINALIST_Z)
+        return [palm for palm, strength in self.strongest.items() if strength > bar]
+
+    def leaders(self, count: int) -> list[int]:
+        """Return the `count` strongest palms, nominating more if fewer have been compared."""
+        if count > len(self.strongest):
+            self.examine(self._nominate(_LINES, count))
+        return sorted(self.strongest, key=self.strongest.__getitem__, reverse=True)[:count]
 
     def examine(self, palms: Iterable[int]) -> None:
         """Compare every sample of the palms."""
-        fresh = [
-            palm for palm in palms if palm in self.shelf.imprints and palm not in self._examined
-        ]
+        fresh = [p for p in palms if p in self.shelf.imprints and p not in self._examined]
         self._examined.update(fresh)
         self._examine(fresh, View(self.crop.upright))
 
-    def examine_nearest(self, count: int) -> None:
-        self.examine(self.nominate(_LINES, count))
-
     def widen(self, only: Sequence[int] | None = None) -> None:
         """Nominate among all the far views, and compare each nominee in the view that found it."""
-        views, lines = self.crop.far_views()
+        poses = self.crop.far_poses()
+        sketches = np.concatenate([self.shelf.model.lines.sketch(p.far_views()) for p in poses])
         table = self.shelf.sketches if only is None else self.shelf.sketches.subset(only)
-        found: defaultdict[int, list[int]] = defaultdict(list)
-        for palm, view in table.nearest(_LINES, self.shelf.model.lines.sketch(lines), FAR_NOMINEES):
-            found[view].append(palm)
-        for view, palms in found.items():
-            self._examine(palms, views[view])
+        bar = self.cohort.strength(FINALIST_Z)
+        for rank, (palm, number) in enumerate(table.nearest(_LINES, sketches, FAR_NOMINEES)):
+            pose, position = divmod(number, len(FAR_POSITIONS))
+            view = View(poses[pose], *FAR_POSITIONS[position])
+            if rank == 0 or self._screen([palm], view)[0] > bar:
+                self._examine([palm], view)
+
+    def z(self, palm: int) -> tuple[float, float]:
+        """Return a compared palm's z from all comparisons, and from the trusted ones.
+
+        Where another palm agrees strongly and is doubted, a mark is at work. This palm may share
+        it and have slipped past the guards, so it has to be that much stronger.
+        """
+        rival = next((strength for strength, other in self._doubted() if other != palm), 0)
+        marked = max(self.cohort.z(rival) - CHANCE_Z, 0)
+        trusted = self.cohort.z(self.trusted.get(palm, 0)) - MARK_WEIGHT * marked
+        return self.cohort.z(self.strongest[palm]), trusted
+
+    def samples(self, palm: int) -> int:
+        return len(self.shelf.imprints[palm]) // imprint.SIZE
 
     def cosine(self, palm: int) -> float:
         """Return the mean over the ensembles of the palm's cosine with the nearest near view."""
@@ -72,19 +90,33 @@ class Inquiry:
         bits = np.bitwise_count(stored ^ self._sketches).sum(axis=2).min(axis=1)
         return sum(math.cos(math.pi * n / SKETCH_BITS) for n in bits.tolist()) / 2
 
-    def _examine(self, palms: Sequence[int], view: View) -> None:
-        imprints = [self.shelf.imprints[palm] for palm in palms]
-        counts = (len(samples) // imprint.SIZE for samples in imprints)
-        owners = [palm for palm, count in zip(palms, counts, strict=True) for _ in range(count)]
-        self._compare(owners, imprints, view)
+    def _doubted(self) -> list[tuple[float, int]]:
+        """Return the two strongest palms whose strongest comparison is not trusted."""
+        if self._doubted_leaders is None:
+            doubted = [(s, p) for p, s in self.strongest.items() if s != self.trusted.get(p)]
+            self._doubted_leaders = sorted(doubted, reverse=True)[:2]
+        return self._doubted_leaders
 
-    def _compare(self, owners: Sequence[int], imprints: Sequence[bytes], view: View) -> None:
-        stored = np.frombuffer(b"".join(imprints), np.uint8).reshape(-1, *imprint.SHAPE)
-        found = compare(stored, view.pose.canvas, view.down, view.right, self.crop.resting)
-        for palm, strength, trusted in zip(
-            owners, found[0].tolist(), found[1].tolist(), strict=True
-        ):
+    def _nominate(self, ensemble: int, count: int) -> list[int]:
+        nearest = self.shelf.sketches.nearest(ensemble, self._sketches[ensemble], count)
+        return [palm for palm, _ in nearest]
+
+    def _screen(self, palms: Sequence[int], view: View) -> list[float]:
+        """Compare the newest sample of each palm."""
+        return self._compare(palms, [self.shelf.imprints[p][-imprint.SIZE :] for p in palms], view)
+
+    def _examine(self, palms: Sequence[int], view: View) -> None:
+        if palms:
+            owners = [palm for palm in palms for _ in range(self.samples(palm))]
+            self._compare(owners, [self.shelf.imprints[palm] for palm in palms], view)
+
+    def _compare(self, owners: Sequence[int], imprints: Sequence[bytes], view: View) -> list[float]:
+        found, trust = self.crop.compare(imprints, view)
+        strengths: list[float] = found.tolist()
+        for palm, strength, trusted in zip(owners, strengths, trust.tolist(), strict=True):
             if strength > self.strongest.get(palm, -math.inf):
                 self.strongest[palm] = strength
-            if trusted and strength > self.trusted.get(palm, -math.inf):
+            if trusted and strength > self.trusted.get(palm, 0):
                 self.trusted[palm] = strength
+        self._doubted_leaders = None
+        return strengths

@@ -4,30 +4,20 @@ import io
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
-from palmary_models.arrays import Floats, Matrix, Words
+from palmary_models.arrays import Matrix, Words
 from palmary_models.features import line_energy, texture
 from palmary_models.features.template import Template, unpack
 from palmary_models.matching.ensemble import Recipe, fit_ensemble
+from palmary_models.matching.projection import SKETCH_BITS, Projection
 from palmary_models.matching.scatter import Scatter
 
-SKETCH_BITS = 256
-SKETCH_WORDS = SKETCH_BITS // 64
 # Fewer palms than this are all verified anyway, and more than that no longer improve a model.
 FEWEST_PALMS = 32
 TRAINING_PALMS = 4096
-
-
-class Projection(NamedTuple):
-    matrix: Floats  # (d, 256)
-    centre: Floats  # (256,), the projected mean of all palms
-
-    def sketch(self, descriptors: Floats) -> Words:
-        """Return (n, 4). The share of bits in which two sketches differ is their angle over pi."""
-        return np.packbits(descriptors @ self.matrix > self.centre, axis=1).view(np.uint64)
 
 
 @dataclass(frozen=True, repr=False)
@@ -84,8 +74,7 @@ def _trained(scatter: Scatter) -> Projection:
     axes = _discriminant_axes(fit_ensemble(scatter, Recipe(shrinkage=shrinkage)), scatter.between)
     # The first axes hold most of the variance; a random turn shares it out among the bits.
     turn = np.linalg.qr(np.random.default_rng(0).normal(size=(SKETCH_BITS, SKETCH_BITS))).Q
-    matrix = axes @ turn / np.linalg.norm(axes)
-    return Projection(matrix.astype(np.float32), (scatter.mean @ matrix).astype(np.float32))
+    return Projection.of(axes @ turn, scatter.mean)
 
 
 def _discriminant_axes(form: Matrix, between: Matrix) -> Matrix:
@@ -94,11 +83,11 @@ def _discriminant_axes(form: Matrix, between: Matrix) -> Matrix:
     metric = vectors * np.sqrt(np.maximum(values, 0))
     # Palms that are yet to be enrolled differ in ways that those so far do not.
     between = between + 0.05 * between.diagonal().mean() * np.eye(len(between))
-    spreads, axes = np.linalg.eigh(metric.T @ between @ metric)
+    axes = np.linalg.eigh(metric.T @ between @ metric).eigenvectors
     strongest: Matrix = metric @ axes[:, -SKETCH_BITS:]
     return strongest
 
 
 def _random(dimensions: int) -> Projection:
-    matrix = np.random.RandomState(0).normal(size=(dimensions, SKETCH_BITS)).astype(np.float32)
-    return Projection(matrix, np.zeros(SKETCH_BITS, np.float32))
+    matrix = np.random.RandomState(0).normal(size=(dimensions, SKETCH_BITS))
+    return Projection.of(matrix, np.zeros(dimensions))

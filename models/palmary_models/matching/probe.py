@@ -1,24 +1,27 @@
 """A request's images, prepared for searching. Nothing is computed until it is needed, or twice."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
-from palmary_models.arrays import Floats, Grey, Words
+from palmary_models.arrays import Floats, Grey, Mask
+from palmary_models.features import imprint
 from palmary_models.features.line_energy import line_energy
 from palmary_models.features.lines import line_code, line_responses
 from palmary_models.features.relief import Relief, relief
 from palmary_models.features.template import Template, assemble
 from palmary_models.features.texture import texture
 from palmary_models.imaging.reading import PalmImage
+from palmary_models.matching.guards import compare
 from palmary_models.matching.verifier import MARGIN, Canvas, canvas_maps, words_at
 from palmary_models.terms import Band
 
 # Pooling grids are moved by these many pixels of the relief, each way. A ROI has twice as many.
 NEAR_OFFSETS = (-3, 0, 3)
 FAR_OFFSETS = (-15, -10, -5, 0, 5, 10, 15)
+FAR_POSITIONS = tuple(product(FAR_OFFSETS, FAR_OFFSETS))
 FAR_DEGREES = (0, -11, 11, -22, 22)
 FAR_SCALES = (1, 0.86, 1.17)
 
@@ -41,6 +44,10 @@ class Pose:
     def lines(self, offsets: tuple[int, ...]) -> Floats:
         return line_energy(self.responses, self.layers.coarse, offsets)
 
+    def far_views(self) -> Floats:
+        """Return the line energy at each of `FAR_POSITIONS`."""
+        return self.lines(FAR_OFFSETS)
+
 
 class View(NamedTuple):
     """Where the verifier looks."""
@@ -57,7 +64,7 @@ class Crop:
         self.band = band
         self.roi = roi
         self.upright = Pose(relief(roi))
-        self.resting: Words = words_at(self.upright.canvas.code, 0, 0)
+        self._resting = words_at(self.upright.canvas.code, 0, 0)
         self._template: Template | None = None
 
     @property
@@ -66,17 +73,20 @@ class Crop:
             self._template = assemble(self.roi, self.upright.layers, self.upright.responses)
         return self._template
 
+    def compare(self, imprints: Iterable[bytes], view: View | None = None) -> tuple[Floats, Mask]:
+        """Return how strongly each imprint agrees with a view, and whether that is trusted."""
+        pose, down, right = view or View(self.upright)
+        stored = np.frombuffer(b"".join(imprints), np.uint8).reshape(-1, *imprint.SHAPE)
+        return compare(stored, pose.canvas, down, right, self._resting)
+
     def near_views(self) -> tuple[Floats, Floats]:
         """Return the two descriptors, each in nine views."""
         offsets = tuple(2 * offset for offset in NEAR_OFFSETS)
         return texture(self.roi, offsets), self.upright.lines(NEAR_OFFSETS)
 
-    def far_views(self) -> tuple[list[View], Floats]:
-        """Return every view of the wider search, and the line energy of each."""
+    def far_poses(self) -> list[Pose]:
         _, *others = product(FAR_DEGREES, FAR_SCALES)
-        poses = [self.upright, *(Pose(self.upright.layers.warped(*other)) for other in others)]
-        views = [View(*view) for view in product(poses, FAR_OFFSETS, FAR_OFFSETS)]
-        return views, np.concatenate([pose.lines(FAR_OFFSETS) for pose in poses])
+        return [self.upright, *(Pose(self.upright.layers.warped(*other)) for other in others)]
 
 
 class Probe:

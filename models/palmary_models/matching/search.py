@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Sequence
 
-from palmary_models.features import imprint
 from palmary_models.matching import calibration
 from palmary_models.matching.decision import BandScore, Candidate, Decision, decide
 from palmary_models.matching.gallery import Gallery
@@ -12,6 +11,8 @@ from palmary_models.terms import DEFAULT_FPIR, Band
 
 # What the guards doubt scores no more than this, and always less than the threshold.
 DOUBTED_SCORE = 39.0
+# When the first search finds nobody, so many more of its nominees are compared in full.
+SECOND_FINALISTS = 4
 
 
 def identify(gallery: Gallery, probe: Probe, fpir: float = DEFAULT_FPIR, top: int = 0) -> Decision:
@@ -43,14 +44,13 @@ def search(
         ]
         board = _Scoreboard(inquiries, threshold)
 
-        palms = set(only) if only is not None else {p for i in inquiries for p in i.finalists}
-        scores = board.examine(palms)
+        scores = board.examine(board.finalists(0) if only is None else only)
         if wider and max(scores.values(), default=0) < threshold:
             for inquiry in inquiries:
                 inquiry.widen(only)
-            scores = board.examine(palms if only is not None else board.promising())
-        if only is None:
-            scores = board.examine(scores.keys() | board.leaders(top))
+            scores = board.examine(board.finalists(SECOND_FINALISTS) if only is None else only)
+        if only is None and top:
+            scores |= board.examine(board.finalists(top) - scores.keys())
 
         ranked = sorted(scores, key=lambda palm: (-scores[palm], -board.peak(palm), palm))
         listed = [
@@ -68,7 +68,6 @@ class _Scoreboard:
 
     def __init__(self, inquiries: Sequence[Inquiry], threshold: float) -> None:
         self._inquiries = inquiries
-        self._threshold = threshold
         self._ceiling = min(DOUBTED_SCORE, 0.9 * threshold)
 
     def examine(self, palms: Collection[int]) -> dict[int, float]:
@@ -82,24 +81,12 @@ class _Scoreboard:
                 scores[palm] = self._guarded(calibration.fuse(every), calibration.fuse(trusted))
         return scores
 
-    def promising(self) -> set[int]:
-        """Return every palm that was nominated."""
-        return {palm for inquiry in self._inquiries for palm in inquiry.strongest}
-
-    def leaders(self, count: int) -> set[int]:
-        """Return at least `count` palms, if there are as many, and any that may pass."""
-        leaders = set()
+    def finalists(self, leaders: int) -> set[int]:
+        """Return the palms that stand out in any inquiry, and the strongest few of each."""
+        palms: set[int] = set()
         for inquiry in self._inquiries:
-            if count > len(inquiry.strongest):
-                inquiry.examine_nearest(count)
-            ranked = sorted(inquiry.strongest, key=inquiry.strongest.__getitem__, reverse=True)
-            leaders.update(ranked[:count])
-            leaders.update(
-                palm
-                for palm, strength in inquiry.trusted.items()
-                if calibration.score(inquiry.cohort.z(strength), 1, 1) >= self._threshold
-            )
-        return leaders
+            palms.update(inquiry.finalists, inquiry.standing_out(), inquiry.leaders(leaders))
+        return palms
 
     def peak(self, palm: int) -> float:
         return max(inquiry.strongest.get(palm, 0) for inquiry in self._inquiries)
@@ -124,9 +111,8 @@ class _Scoreboard:
                 found.setdefault(inquiry.crop.band, []).append(inquiry)
         scores = {}
         for band, inquiries in found.items():
-            samples = len(inquiries[0].shelf.imprints[palm]) // imprint.SIZE
-            every = max(i.cohort.z(i.strongest[palm]) for i in inquiries)
-            trusted = max(i.cohort.z(i.trusted.get(palm, 0)) for i in inquiries)
+            samples = inquiries[0].samples(palm)
+            every, trusted = map(max, zip(*(inquiry.z(palm) for inquiry in inquiries), strict=True))
             scores[band] = (
                 calibration.score(every, samples, len(inquiries)),
                 calibration.score(trusted, samples, len(inquiries)),

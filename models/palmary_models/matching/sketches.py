@@ -1,23 +1,17 @@
 """A table of sketches that grows and shrinks page by page, and the scan for the nearest ones."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 import numpy as np
 
 from palmary_models.arrays import Indices, Words
 from palmary_models.compiled import kernel, popcount
-from palmary_models.matching.model import SKETCH_WORDS
+from palmary_models.matching.projection import SKETCH_WORDS
 
 PAGE = 16384
 _RUN = 512
 _VIEW_BITS = 12
 _FAR = 1 << 30
-
-
-class Nominee(NamedTuple):
-    palm: int
-    view: int  # the probe's view that came nearest
 
 
 class SketchTable:
@@ -64,15 +58,16 @@ class SketchTable:
             table.put(key, self[key])
         return table
 
-    def nearest(self, ensemble: int, views: Words, count: int) -> list[Nominee]:
+    def nearest(self, ensemble: int, views: Words, count: int) -> list[tuple[int, int]]:
         """Return the palms whose first or second sketch is nearest to any of `views` (v, 4).
 
-        The lower key wins a tie, so the answer does not depend on the order of the table.
+        Each comes as its key and the number of the view that was nearest. The lower key wins a
+        tie, so the answer does not depend on the order of the table.
         """
         best = np.full((count, 3), _FAR, np.int64)
         for page, filled in self._filled():
             _scan(page, filled, 1 + ensemble * SKETCH_WORDS, views, best)
-        return [Nominee(key, view) for _, key, view in best[: len(self)].tolist()]
+        return [(key, view) for _, key, view in best[: len(self)].tolist()]
 
     def _column(self, slot: int) -> Words:
         return self._pages[slot // PAGE][:, slot % PAGE]

@@ -33,11 +33,12 @@ _POINTS = 2 * np.add.outer(CANVAS * np.arange(8), np.arange(8)).astype(np.uint64
 
 
 class Canvas(NamedTuple):
-    """A probe in one pose, as three (112, 112) maps with a margin that says nothing."""
+    """A probe in one pose. The maps are (112, 112), with a margin that says nothing."""
 
     code: Bytes
     coarse: Floats
     quiet: Bytes  # 255 where there is skin, and its relief is fainter than usual
+    skin: float  # the share of the probe that is neither flat nor a step
 
 
 class Measures(NamedTuple):
@@ -57,8 +58,8 @@ class Measures(NamedTuple):
 
 
 @kernel
-def canvas_maps(coarse: Floats, loudness: Floats) -> tuple[Floats, Bytes]:
-    """Return the `coarse` and `quiet` maps of a canvas."""
+def canvas_maps(coarse: Floats, loudness: Floats) -> tuple[Floats, Bytes, float]:
+    """Return a canvas's `coarse`, `quiet` and `skin`."""
     some = loudness[2::4, 2::4].ravel()
     some = some[some > 0]
     usual = np.median(some) if len(some) else 0.0
@@ -67,7 +68,7 @@ def canvas_maps(coarse: Floats, loudness: Floats) -> tuple[Floats, Bytes]:
         for x in range(SIDE):
             padded[MARGIN + y, MARGIN + x] = coarse[y, x]
             quiet[MARGIN + y, MARGIN + x] = 255 * ((loudness[y, x] > 0) & (loudness[y, x] < usual))
-    return padded, quiet
+    return padded, quiet, np.count_nonzero(loudness) / loudness.size
 
 
 @kernel
