@@ -46,11 +46,21 @@ def smooth_noise(random: Generator, cells: int, size: int) -> Floats:
     return np.asarray(cv2.resize(coarse, (size, size), interpolation=cv2.INTER_CUBIC), np.float32)
 
 
-@lru_cache(maxsize=16)
-def _surface(palm: int) -> Floats:
+def is_left(palm: int) -> bool:
+    """Tell whether the palm is a left one, whose thumb is on the left with the fingers up."""
+    return _creases(palm)[2]
+
+
+def _creases(palm: int) -> tuple[Generator, Matrix, bool]:
     random = np.random.default_rng([palm, 0])
     creases = _CREASES + random.normal(0, 0.05, (3, 1, 2)) + random.normal(0, 0.04, (3, 3, 2))
-    if random.random() < 0.5:
+    return random, creases, random.random() < 0.5
+
+
+@lru_cache(maxsize=16)
+def _surface(palm: int) -> Floats:
+    random, creases, left = _creases(palm)
+    if left:
         creases[..., 0] = 1 - creases[..., 0]
     lines = 0.2 * _draw(random, creases * SKIN_SIZE, width=2, blur=1.1)
     lines += 0.13 * _draw(random, _strokes(random, 130, length=30), width=1, blur=0.75)

@@ -125,8 +125,11 @@ def _misfits(
     yield _PALM_RADIUS.misfit(_depths(shape, pose, _AROUND_PALM).max())
     yield _BLOB_RADIUS.misfit(shape.radius / pose.span)
     palm = pose.to_image(_PALM)
-    yield _STEEPNESS.misfit(min(edges.steepness(valley.outline, palm) for valley in (left, right)))
-    yield _FURROW.misfit(edges.furrow(pose.to_image(_UNDER_VALLEYS), palm))
+    steepness = min(edges.steepness(valley.outline, palm) for valley in (left, right))
+    yield _STEEPNESS.misfit(steepness)
+    # On smooth skin a mere fold stands out, but unlike a furrow it is faint beside the outline.
+    furrow = edges.furrow(pose.to_image(_UNDER_VALLEYS), palm)
+    yield _FURROW.misfit(furrow / max(1, steepness / 12))
     yield _SKIN_IN_ROI.misfit(float(np.mean(_depths(shape, pose, _PALM) > 0)))
     for valley, side in ((left, -1), (right, 1)):
         leans = [side * lean for lean in _leans(pose.to_palm(valley.outline) - side / 2)]

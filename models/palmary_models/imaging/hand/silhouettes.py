@@ -29,7 +29,8 @@ def cues(pixels: Bytes) -> Iterator[Grey]:
         yield _unlike_background(pixels)
     even = _evenly_lit(grey)
     yield even
-    yield _without_furrows(even)
+    yield _with_deeper_furrows(even)
+    yield _bridged(even)
     if not coloured:
         yield _unlike_background(grey)
     yield 255 - grey
@@ -77,8 +78,15 @@ def _evenly_lit(grey: Grey) -> Grey:
     return np.asarray(cv2.divide(grey, light, scale=240), np.uint8)
 
 
-def _without_furrows(grey: Grey) -> Grey:
+def _with_deeper_furrows(grey: Grey) -> Grey:
     """Deepen thin dark lines, so that fingers held together come apart."""
     smooth = cv2.GaussianBlur(grey, (0, 0), 1.0)
     furrows = cv2.morphologyEx(smooth, cv2.MORPH_BLACKHAT, np.ones((9, 9), np.uint8))
     return np.asarray(cv2.addWeighted(smooth, 1, furrows, -3, 0), np.uint8)
+
+
+def _bridged(grey: Grey) -> Grey:
+    """Fill thin dark lines, so that a ring or a shadow does not cut a finger off."""
+    width = max(grey.shape) // 40 | 1
+    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (width, width))
+    return np.asarray(cv2.morphologyEx(grey, cv2.MORPH_CLOSE, disc), np.uint8)
