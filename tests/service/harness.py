@@ -4,6 +4,7 @@ import json
 import os
 import re
 import secrets
+import signal
 import subprocess
 import sys
 import time
@@ -148,6 +149,18 @@ class Server:
     def kill(self):
         self.process.kill()
         self.process.wait()
+
+    @contextmanager
+    def frozen(self):
+        """Suspend the process, at a moment when it holds no lock in PostgreSQL."""
+        busy = "SELECT 1 FROM pg_stat_activity WHERE state = 'idle in transaction'"
+        self.process.send_signal(signal.SIGSTOP)
+        while self.deployment.sql(busy):
+            self.process.send_signal(signal.SIGCONT)
+            time.sleep(0.05)
+            self.process.send_signal(signal.SIGSTOP)
+        yield
+        self.process.send_signal(signal.SIGCONT)
 
     def _announced_url(self):
         assert self.process.poll() is None, self.errors.read_text()

@@ -66,7 +66,7 @@ def _explain(error: ErrorDetails, model: type[BaseModel], noun: str) -> FieldErr
 
 def _json_fields(body: bytes) -> dict[str, Any]:
     # Parsed, each tiny value takes many times its size, so count them first.
-    if len(body) > limits.JSON_VALUES and body.count(b",") > limits.JSON_VALUES:
+    if sum(map(body.count, b",[{")) > limits.JSON_VALUES:
         raise ServiceError(
             Fault.INVALID_REQUEST, f"A JSON body may hold {limits.JSON_VALUES} values."
         )

@@ -2,7 +2,7 @@
 
 import typer
 
-from palmary.cli import backup, duplicates, evaluate, importing, serve
+from palmary.cli import backup, duplicates, evaluate, importing, recognition, serve
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -17,6 +17,9 @@ def palmary() -> None:
 
 
 app.command()(serve.serve)
+app.command()(recognition.enrol)
+app.command()(recognition.identify)
+app.command()(recognition.verify)
 app.command()(serve.migrate)
 app.command("import")(importing.import_palms)
 app.command()(duplicates.duplicates)
