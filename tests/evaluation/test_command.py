@@ -5,6 +5,7 @@ from html.parser import HTMLParser
 
 import pytest
 
+from palmary_models.evaluation.selection import select
 from palmary_models.synthetic.palms import synthetic_png
 from palmary_models.terms import Band
 
@@ -98,6 +99,14 @@ def test_several_bands_need_a_choice(palms):
     assert "red, nir. Choose with --band" in palms.run().stderr
     assert "Only the method palmary fuses" in palms.run(*LBP, "--band", "all").stderr
     assert palms.json(*LBP, "--band", "NIR")["bands"] == ["nir"]
+
+
+def test_unmarked_images_take_the_band_asked_for_unless_others_have_it(tmp_path):
+    (tmp_path / "ana").mkdir()
+    for name in ("1.png", "1_nir.png"):
+        (tmp_path / "ana" / name).touch()
+    assert [entry.name for entry in select(tmp_path, [Band.NIR])] == ["ana/1_nir.png"]
+    assert [entry.name for entry in select(tmp_path, [Band.RED])] == ["ana/1.png"]
 
 
 def test_a_missing_file_is_named_with_its_row(palms):

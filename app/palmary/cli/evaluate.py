@@ -1,5 +1,7 @@
 """`palmary evaluate`: measure a method on labelled images, or reproduce a study."""
 
+import atexit
+import gc
 import json
 import os
 from enum import StrEnum
@@ -47,7 +49,11 @@ def evaluate(
     ] = None,
     band: Annotated[
         list[str] | None,
-        _option("A band, several to fuse (red,nir), or all.", show_default="the only one"),
+        _option(
+            "A band, several to fuse (red,nir), or all.",
+            metavar="BANDS",
+            show_default="the only one",
+        ),
     ] = None,
     input: Annotated[Input, _option("What the images show.", case_sensitive=False)] = Input.AUTO,
     fpir: Annotated[
@@ -99,6 +105,7 @@ def evaluate(
 ) -> None:
     """Measure accuracy on labelled images, or reproduce a published study."""
     _check_options(context)
+    _collect_garbage_rarely(context)
     from palmary.cli import evaluation_output as output
     from palmary_models.evaluation.errors import EvaluationError
     from palmary_models.evaluation.protocol import Protocol, split
@@ -154,6 +161,14 @@ def _check_options(context: typer.Context) -> None:
             raise typer.BadParameter("It needs --study el-tarhouni.", param_hint=option.opts[0])
     if given["report"]:
         _check_report(Path(given["report"]), Path(given["manifest"]))
+
+
+def _collect_garbage_rarely(context: typer.Context) -> None:
+    """Scanning the lasting objects of the libraries and the manifest is a tenth of a short run."""
+    usual = gc.get_threshold()
+    gc.set_threshold(50_000, 100)
+    context.call_on_close(lambda: gc.set_threshold(*usual))
+    atexit.register(gc.freeze)
 
 
 def _check_report(report: Path, manifest: Path) -> None:

@@ -12,7 +12,9 @@ from palmary_models.terms import Band
 
 def select(source: Path, bands: Sequence[Band] | None, hand: Hand | None = None) -> list[Entry]:
     """Return the images in `bands`: None means them all, and none the source's only band."""
-    entries = read_source(source, bands[0] if bands and len(bands) == 1 else Band.WHITE)
+    entries = read_source(source)
+    if bands and len(bands) == 1 and bands[0] not in bands_of(entries):
+        entries = read_source(source, bands[0])  # Then it is the band of the unmarked images.
     present = bands_of(entries)
     if bands is not None and not bands and len(present) > 1:
         raise EvaluationError(

@@ -111,7 +111,7 @@ def _thresholds(title: str, names: tuple[str, str], operation: Operation, note: 
     points = [("Default", operation.default)] if operation.default else []
     points += [("Best", point) for point in operation.best]
     rows = [
-        [f"{kind} for {names[1]} {percent(point.target)}", f"{point.threshold:.1f}", *_both(point)]
+        [f"{kind} for {names[1]} {percent(point.target)}", f"{point.threshold:.4g}", *_both(point)]
         for kind, point in points
     ]
     if operation.eer is not None:

@@ -43,14 +43,14 @@ class Workers:
 
     def map(self, stage: str, work: Callable[[Item], Done], items: Sequence[Item]) -> list[Done]:
         """Return `work(item)` for each item, in order. Only what it returns leaves a worker."""
-        with self.start(stage, work, items) as finish:
+        with self.start(stage, work, items, spare=0) as finish:
             return finish()
 
     @contextmanager
     def start(
-        self, stage: str, work: Callable[[Item], Done], items: Sequence[Item]
+        self, stage: str, work: Callable[[Item], Done], items: Sequence[Item], spare: int = 1
     ) -> Iterator[Callable[[], list[Done]]]:
-        """Begin a `map` and yield what waits for it, so that the caller can work meanwhile."""
+        """Begin a `map` and yield what waits for it, leaving `spare` cores for the caller to use."""
 
         def run(chunk: slice) -> list[Done]:
             return [work(item) for item in items[chunk]]
@@ -68,7 +68,7 @@ class Workers:
             done = run(slice(1)) if len(items) > _CHUNKS * self.jobs else []
             size = min(len(items) // (_CHUNKS * self.jobs) + 1, 64)
             chunks = [slice(start, start + size) for start in range(len(done), len(items), size)]
-            pool, task = self._pool(run)
+            pool, task = self._pool(run, max(1, self.jobs - spare))
             try:
                 parts = pool.map(task, chunks)
                 yield finish
@@ -80,12 +80,12 @@ class Workers:
         return Workers(self.jobs, lambda stage, *done: self.progress(f"{stage}: {part}", *done))
 
     def _pool(
-        self, run: Callable[[slice], list[Done]]
+        self, run: Callable[[slice], list[Done]], size: int
     ) -> tuple[Executor, Callable[[slice], list[Done]]]:
         if self.jobs == 1 or not FORKS:
-            return ThreadPoolExecutor(self.jobs), run
+            return ThreadPoolExecutor(size), run
         fork = multiprocessing.get_context("fork")
-        return ProcessPoolExecutor(self.jobs, fork, _inherit, (run,)), _run_inherited
+        return ProcessPoolExecutor(size, fork, _inherit, (run,)), _run_inherited
 
 
 def _inherit(run: Callable[[slice], list[Any]]) -> None:

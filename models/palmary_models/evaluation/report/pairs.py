@@ -28,7 +28,7 @@ def worst_genuine(trial: Trial) -> list[Pair]:
     for probe in _worst(trial, np.flatnonzero(compared), scores):
         rank = trial.own[probe].argmax() + 1
         found = np.isfinite(scores[probe])
-        caption = f"Score {scores[probe]:.1f}, rank {rank}" if found else "Not among the candidates"
+        caption = f"Score {scores[probe]:.4g}, rank {rank}" if found else "Not among the candidates"
         pairs.append(_pair(trial, caption, probe, split.truth[probe]))
     return pairs
 
@@ -40,7 +40,7 @@ def worst_impostors(trial: Trial) -> list[Pair]:
     pairs = []
     for probe in _worst(trial, np.flatnonzero(impostors), -scores):
         named = ", and given the name" if trial.searches.named[probe] == rivals[probe] else ""
-        pairs.append(_pair(trial, f"Score {scores[probe]:.1f}{named}", probe, rivals[probe]))
+        pairs.append(_pair(trial, f"Score {scores[probe]:.4g}{named}", probe, rivals[probe]))
     return pairs
 
 
