@@ -81,20 +81,20 @@ def _centred(pooled: Floats) -> Floats:
     seen = np.flatnonzero(totals > totals.mean() / 3)
     means = np.zeros(ORIENTATIONS, np.float32)
     line_squares = coarse_squares = np.float32(0)
-    for point in seen:
+    for at in seen:
         for o in range(ORIENTATIONS):
-            means[o] += lines[point, o] / np.float32(len(seen))
-            line_squares += lines[point, o] ** 2
-        coarse_squares += pooled[point, ORIENTATIONS] ** 2
+            means[o] += lines[at, o] / np.float32(len(seen))
+            line_squares += lines[at, o] ** 2
+        coarse_squares += pooled[at, ORIENTATIONS] ** 2
     line_squares -= len(seen) * (means**2).sum()
     share = len(seen) / GRID**2
-    line_unit = np.float32(np.sqrt(share / max(line_squares, 1e-6)))
-    coarse_unit = np.float32(COARSE_WEIGHT * np.sqrt(share / max(coarse_squares, 1e-6)))
+    line_unit = np.float32(np.sqrt(share / (abs(line_squares) + 1e-6)))
+    coarse_unit = np.float32(COARSE_WEIGHT * np.sqrt(share / (coarse_squares + 1e-6)))
     values = np.zeros_like(pooled)
-    for point in seen:
+    for at in seen:
         for o in range(ORIENTATIONS):
-            values[point, o] = (lines[point, o] - means[o]) * line_unit
-        values[point, ORIENTATIONS] = pooled[point, ORIENTATIONS] * coarse_unit
+            values[at, o] = (lines[at, o] - means[o]) * line_unit
+        values[at, ORIENTATIONS] = pooled[at, ORIENTATIONS] * coarse_unit
     return values
 
 

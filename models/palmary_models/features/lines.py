@@ -76,6 +76,6 @@ def _write_signs(responses: Floats, code: Bytes, margin: int) -> None:
         for x in range(SIDE):
             signs, strongest = 0, np.float32(0)
             for o in range(ORIENTATIONS):
-                signs |= np.int32(responses[o, y, x] < 0) << o
+                signs |= (responses[o, y, x] < 0) << o
                 strongest = max(strongest, abs(responses[o, y, x]))
             row[x] = signs if strongest > FAINT else row[x]

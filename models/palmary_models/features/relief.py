@@ -33,17 +33,21 @@ class Relief(NamedTuple):
 
     def warped(self, degrees: float, scale: float) -> "Relief":
         warp = cv2.getRotationMatrix2D(((SIDE - 1) / 2,) * 2, degrees, scale)
-        return Relief(*(np.asarray(cv2.warpAffine(layer, warp, layer.shape)) for layer in self))
+        return Relief._make(cv2.warpAffine(layer, warp, layer.shape) for layer in self)
 
 
 def relief(roi: Grey) -> Relief:
     """Return the relief of a (128, 128) ROI."""
     half = _halved(cv2.medianBlur(roi, 3).astype(np.float32))
+    blank = _blank(half)
+    half -= _lighting(half, blank)
     ground = _median(half, 5)
     fine = half - _mean(ground, 5)
     quarter = _halved(ground)
     coarse = quarter - _mean(_median(quarter, 3), 3)
-    skin = _skin(half, ground)
+    # A step, such as a shadow's edge, is no part of the palm.
+    roughness = _mean(np.abs(half - ground), 7) + 2 * FLAT
+    skin = ~blank & (_range(ground) < STEP * roughness)
     fine *= skin
     coarse *= skin[::2, ::2]
     return Relief(
@@ -53,14 +57,39 @@ def relief(roi: Grey) -> Relief:
     )
 
 
-def _skin(half: Floats, ground: Floats) -> Mask:
-    """Return False in flat areas, around them, and along steps such as a shadow's edge."""
-    roughness = _mean(np.abs(half - ground), 7) + 2 * FLAT
-    skin = _range(ground) < STEP * roughness
+def _blank(half: Floats) -> Mask:
+    """Return True in and around flat areas."""
     flat = _range(half) < FLAT
-    if flat.any():
-        skin &= cv2.dilate(flat.view(np.uint8), _SQUARE, iterations=2) == 0
-    return skin
+    if not flat.any():
+        return flat
+    return np.asarray(cv2.dilate(flat.view(np.uint8), _SQUARE, iterations=2), np.bool_)
+
+
+@kernel
+def _lighting(half: Floats, blank: Mask) -> Floats:
+    """Return the quadratic surface that fits the image best where it is not blank."""
+    gram, moments = np.eye(6) * 1e-3, np.zeros(6)
+    for y in range(2, SIDE, 4):
+        for x in range(2, SIDE, 4):
+            if not blank[y, x]:
+                terms = _terms(y, x)
+                for i in range(6):
+                    moments[i] += terms[i] * half[y, x]
+                    for j in range(6):
+                        gram[i, j] += terms[i] * terms[j]
+    a, b, c, d, e, f = np.linalg.solve(gram, moments).astype(np.float32)
+    surface = np.empty_like(half)
+    for y in range(SIDE):
+        for x in range(SIDE):
+            _, u, v, uu, uv, vv = _terms(y, x)
+            surface[y, x] = a + b * u + c * v + d * uu + e * uv + f * vv
+    return surface
+
+
+@kernel
+def _terms(y: int, x: int) -> tuple[np.float32, ...]:
+    u, v = np.float32(x) * np.float32(2 / SIDE) - np.float32(1), np.float32(2 * y / SIDE - 1)
+    return np.float32(1), u, v, u * u, u * v, v * v
 
 
 def _halved(image: Floats) -> Floats:
@@ -86,6 +115,10 @@ def _limited(layer: Floats, limit: float) -> Floats:
     sizes = sizes[sizes > 0]
     # A geometric mean is as little moved by loud marks as a median, and needs no sorting.
     typical = np.exp(np.log(sizes + np.float32(FLAT)).mean()) if len(sizes) else 1.0
-    scaled = layer * np.float32(1 / (typical * limit))
-    limited: Floats = np.float32(limit) * scaled / (np.float32(1) + scaled * scaled)
+    unit, limited = np.float32(1 / typical), np.empty_like(layer)
+    bend = np.float32(1 / limit**2)
+    for y in range(len(layer)):
+        for x in range(layer.shape[1]):
+            value = layer[y, x] * unit
+            limited[y, x] = value / (np.float32(1) + bend * value * value)
     return limited

@@ -4,14 +4,15 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-# A stranger's strength, for a probe of which nothing else is known, and how many comparisons of
-# the probe's own count for as much. It is that of the least distinctive palms measured.
-PRIOR_LEVEL = 3.0
-PRIOR_SPREAD = 0.7
-PRIOR_WEIGHT = 16
-# The tail of z is heavier than a normal one. Its logarithm is a straight line.
-SCORE_AT_ZERO = -4.0
-SCORE_PER_Z = 8.0
+# The strength of a stranger who is nominated, on clean images.
+USUAL_LEVEL = 3.5
+USUAL_SPREAD = 0.7
+# A probe's own comparisons are believed as far as they outnumber these.
+PRIOR_WEIGHT = 8
+FEWEST_OTHERS = 8
+# The tail of z is heavier than a normal one. Its logarithm is nearly a straight line.
+SCORE_AT_ZERO = 5.0
+SCORE_PER_Z = 7.2
 # Samples of one palm are alike, so n of them give a stranger fewer than n chances.
 SAMPLE_INDEPENDENCE = 0.7
 BAND_CORRELATION = 0.7
@@ -25,15 +26,18 @@ class Cohort(NamedTuple):
 
     @classmethod
     def of(cls, strengths: Sequence[float]) -> "Cohort":
-        """Estimate it from the crop's nominees, of which a few may be its own palm."""
+        """Estimate it from the crop's nominees, of which a few may be its own palm.
+
+        So few comparisons may show that a crop is easy to mistake, but never that it is hard.
+        """
         others = sorted(strengths)[:-1]
-        if len(others) < 8:
-            return cls(PRIOR_LEVEL, PRIOR_SPREAD)
+        if len(others) < FEWEST_OTHERS:
+            return cls(USUAL_LEVEL, USUAL_SPREAD)
         low, middle, high = (others[len(others) * sixths // 6] for sixths in (1, 3, 5))
         weight = len(others) / (len(others) + PRIOR_WEIGHT)
         return cls(
-            PRIOR_LEVEL + weight * (middle - PRIOR_LEVEL),
-            PRIOR_SPREAD + weight / 2 * ((high - low) / 2 - PRIOR_SPREAD),
+            USUAL_LEVEL + weight * max(middle - USUAL_LEVEL, 0),
+            USUAL_SPREAD + weight / 2 * max((high - low) / 2 - USUAL_SPREAD, 0),
         )
 
     def z(self, strength: float) -> float:

@@ -7,7 +7,7 @@ the real palms and marks of benchmarks/accuracy.py.
 
 import numpy as np
 
-from palmary_models.arrays import Bytes, Floats, Mask, Words
+from palmary_models.arrays import Bytes, Floats, Mask
 from palmary_models.compiled import kernel
 from palmary_models.matching.verifier import Canvas, Measures, measure, words_at
 
@@ -21,10 +21,13 @@ COARSE_WEIGHT = 2.5
 
 @kernel
 def compare(
-    imprints: Bytes, canvas: Canvas, down: int, right: int, resting: Words
+    imprints: Bytes, canvas: Canvas, down: int, right: int, upright: Bytes
 ) -> tuple[Floats, Mask]:
-    """Return the strength (n,) of each imprint's agreement, and whether (n,) it is trusted."""
-    words = words_at(canvas.code, down, right)
+    """Return the strength (n,) of each imprint's agreement, and whether (n,) it is trusted.
+
+    `upright` is the code of the probe as it came, whatever pose the canvas shows.
+    """
+    words, resting = words_at(canvas.code, down, right), words_at(upright, 0, 0)
     strengths, trusted = np.empty(len(imprints), np.float32), np.empty(len(imprints), np.bool_)
     for n in range(len(imprints)):
         measures = measure(imprints[n], canvas, down, right, words, resting)
@@ -41,19 +44,22 @@ def strength(m: Measures) -> float:
 
 @kernel
 def is_trusted(m: Measures, skin: float) -> bool:
-    # How much of the agreement is left when a part of it is set aside. A palm keeps nearly all.
+    """Tell whether the agreement is of the kind that a palm gives, and a mark does not."""
     agreement = max(CHANCE - m.distance, 0.02)
-    sharp = (m.rival - m.distance) / agreement
-    quiet = (CHANCE - m.quiet) / agreement
-    spread_out = (CHANCE_TRIMMED - m.trimmed) / agreement
+    # How much of it is left when a part is set aside. A palm keeps nearly all.
+    beyond_best_blocks = (CHANCE_TRIMMED - m.trimmed) / agreement
+    beyond_loud_parts = (CHANCE - m.quiet) / agreement
+    beyond_rival = (m.rival - m.distance) / agreement
     coarse = (2 * m.coarse_trimmed + m.coarse_quiet) / 3
     # A hand seldom lands in exactly the same place twice, and a mark always does.
     moved = min(max((m.pull - 0.04) / 0.06, (m.at_rest - m.distance - 0.04) / 0.03, 0.0), 1.0)
-    return (
-        spread_out > 0.3
-        and 0.7 * sharp + quiet > 1.1
-        # A palm shows at both scales: the more the fine one agrees, the more the coarse one must.
-        and coarse > 1.75 * agreement + 0.11
-        # The less the hand moved, the cleaner the image and the fuller the agreement must be.
-        and 19 * moved + 13 * sharp + 28 * coarse + 16 * skin > 50.5
-    )
+
+    widespread = beyond_best_blocks > 0.3 and beyond_loud_parts + 0.6 * beyond_rival > 1
+    # Bands agree at many shifts. So do two copies of one image, a little.
+    peaked = m.spread < 0.017 or m.distance < 0.1
+    # The more the fine scale agrees, and the more of that is in loud parts, the more is asked.
+    asked = max(2.1 * agreement + 0.03, 4.5 * (m.quiet - m.distance) + 0.18)
+    at_both_scales = coarse > min(asked, 0.65)
+    # The less the hand moved, the cleaner the image and the fuller the agreement must be.
+    beyond_stillness = 19 * moved + 13 * beyond_rival + 28 * coarse + 16 * skin > 50.5
+    return widespread and peaked and at_both_scales and beyond_stillness

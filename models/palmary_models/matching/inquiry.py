@@ -8,16 +8,16 @@ import numpy as np
 from palmary_models.features import imprint
 from palmary_models.matching.calibration import Cohort
 from palmary_models.matching.gallery import Shelf
-from palmary_models.matching.probe import FAR_POSITIONS, Crop, View
+from palmary_models.matching.probe import FAR_OFFSETS, FAR_POSITIONS, Crop, View
 from palmary_models.matching.projection import SKETCH_BITS
 
 NOMINEES = 16
 TEXTURE_NOMINEES = 8
 FAR_NOMINEES = 24
 # A nominee whose newest sample stands out by this z has all its samples compared.
-FINALIST_Z = 2.5
+FINALIST_Z = 2.0
 # Strangers reach this z by chance. What a doubted palm has beyond it counts against the others.
-CHANCE_Z = 4.5
+CHANCE_Z = 4.0
 MARK_WEIGHT = 1.5
 _TEXTURE, _LINES = range(2)
 
@@ -61,7 +61,9 @@ class Inquiry:
     def widen(self, only: Sequence[int] | None = None) -> None:
         """Nominate among all the far views, and compare each nominee in the view that found it."""
         poses = self.crop.far_poses()
-        sketches = np.concatenate([self.shelf.model.lines.sketch(p.far_views()) for p in poses])
+        sketches = np.concatenate(
+            [self.shelf.model.lines.sketch(p.views(FAR_OFFSETS)) for p in poses]
+        )
         table = self.shelf.sketches if only is None else self.shelf.sketches.subset(only)
         bar = self.cohort.strength(FINALIST_Z)
         for rank, (palm, number) in enumerate(table.nearest(_LINES, sketches, FAR_NOMINEES)):

@@ -79,12 +79,14 @@ def _trained(scatter: Scatter) -> Projection:
 
 def _discriminant_axes(form: Matrix, between: Matrix) -> Matrix:
     """Return (d, 256): in the ensemble's metric, the axes along which palms differ most."""
-    values, vectors = np.linalg.eigh(form)
-    metric = vectors * np.sqrt(np.maximum(values, 0))
+    # Features that no member drew make the form singular.
+    metric = np.linalg.cholesky(form / form.diagonal().mean() + 1e-6 * np.eye(len(form)))
     # Palms that are yet to be enrolled differ in ways that those so far do not.
     between = between + 0.05 * between.diagonal().mean() * np.eye(len(between))
-    axes = np.linalg.eigh(metric.T @ between @ metric).eigenvectors
-    strongest: Matrix = metric @ axes[:, -SKETCH_BITS:]
+    variances, axes = np.linalg.eigh((metric.T @ between @ metric).astype(np.float32))
+    # Turned down a little, the widest axes no longer decide every bit between them.
+    weights = variances[-SKETCH_BITS:].clip(min=1e-6 * variances[-1] + 1e-30) ** -0.2
+    strongest: Matrix = metric @ (axes[:, -SKETCH_BITS:] * weights)
     return strongest
 
 

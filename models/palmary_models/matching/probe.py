@@ -15,7 +15,7 @@ from palmary_models.features.template import Template, assemble
 from palmary_models.features.texture import texture
 from palmary_models.imaging.reading import PalmImage
 from palmary_models.matching.guards import compare
-from palmary_models.matching.verifier import MARGIN, Canvas, canvas_maps, words_at
+from palmary_models.matching.verifier import MARGIN, Canvas, canvas_maps
 from palmary_models.terms import Band
 
 # Pooling grids are moved by these many pixels of the relief, each way. A ROI has twice as many.
@@ -41,12 +41,8 @@ class Pose:
             self._canvas = Canvas(line_code(self.responses, MARGIN), *maps)
         return self._canvas
 
-    def lines(self, offsets: tuple[int, ...]) -> Floats:
+    def views(self, offsets: tuple[int, ...]) -> Floats:
         return line_energy(self.responses, self.layers.coarse, offsets)
-
-    def far_views(self) -> Floats:
-        """Return the line energy at each of `FAR_POSITIONS`."""
-        return self.lines(FAR_OFFSETS)
 
 
 class View(NamedTuple):
@@ -63,9 +59,15 @@ class Crop:
     def __init__(self, band: Band, roi: Grey) -> None:
         self.band = band
         self.roi = roi
-        self.upright = Pose(relief(roi))
-        self._resting = words_at(self.upright.canvas.code, 0, 0)
+        # Not cached_property: in Python 3.11 that holds one lock for all instances.
+        self._upright: Pose | None = None
         self._template: Template | None = None
+
+    @property
+    def upright(self) -> Pose:
+        if self._upright is None:
+            self._upright = Pose(relief(self.roi))
+        return self._upright
 
     @property
     def template(self) -> Template:
@@ -77,12 +79,12 @@ class Crop:
         """Return how strongly each imprint agrees with a view, and whether that is trusted."""
         pose, down, right = view or View(self.upright)
         stored = np.frombuffer(b"".join(imprints), np.uint8).reshape(-1, *imprint.SHAPE)
-        return compare(stored, pose.canvas, down, right, self._resting)
+        return compare(stored, pose.canvas, down, right, self.upright.canvas.code)
 
     def near_views(self) -> tuple[Floats, Floats]:
         """Return the two descriptors, each in nine views."""
         offsets = tuple(2 * offset for offset in NEAR_OFFSETS)
-        return texture(self.roi, offsets), self.upright.lines(NEAR_OFFSETS)
+        return texture(self.roi, offsets), self.upright.views(NEAR_OFFSETS)
 
     def far_poses(self) -> list[Pose]:
         _, *others = product(FAR_DEGREES, FAR_SCALES)

@@ -122,7 +122,7 @@ def _without_best(agreement: Floats) -> float:
 @kernel
 def _elsewhere(surface: Costs) -> tuple[float, float, float]:
     """Return the least, mean and spread of the distance at shifts well away from the best."""
-    peak = np.argmin(surface)
+    peak = int(np.argmin(surface))
     lowest, count, total, squares = BITS, 0, 0, 0
     for shift in range(SHIFTS):
         dy, dx = abs(shift // WINDOW - peak // WINDOW), abs(shift % WINDOW - peak % WINDOW)

@@ -81,3 +81,8 @@ def test_any_number_of_single_samples_trains_a_model_that_tells_palms_apart(coun
     sketches = model.sketch([[first], [second], palms.palm(71).templates[Band.WHITE]])
     same, other = np.bitwise_count(sketches[1:] ^ sketches[0]).sum(axis=1)
     assert same < 0.8 * other
+
+
+def test_copies_of_one_palm_train_a_model_too():
+    templates = palms.palm(1, 1).templates[Band.WHITE]
+    assert train([templates] * 40).sketch([templates]).shape == (1, 8)
