@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from palmary_models.arrays import Bytes, Grey
 from palmary_models.imaging.hand.edges import outline_strength
 from palmary_models.imaging.hand.locator import Sighting, locate
@@ -15,6 +17,7 @@ MAX_ROI_ASPECT = 1.5
 _SMALL_ROI_ASPECT = 1.34
 _LARGE_ROI_ASPECT = 1.2  # Cameras' frames start at 11:9.
 _TOO_SMALL_FOR_A_HAND = 160  # Pixels a side.
+_LEAST_BACKGROUND = 0.12
 _LEAST_SPAN = 40  # Pixels between the outer valleys.
 # Ready ROIs of the public sets stay under the second; most hands are far above it.
 _FAINT_OUTLINE = 5.0
@@ -51,10 +54,7 @@ class Frame:
             return []
         if input is Input.AUTO and self.may_be_roi and not self._may_be_hand():
             return []
-        found = [s for s in locate(self.pixels) if s.within(self.pixels).span >= _LEAST_SPAN]
-        if input is Input.AUTO and self.may_be_roi and self._is_small():
-            return found if found and found[0].is_sure else []
-        return found
+        return [s for s in locate(self.pixels) if s.within(self.pixels).span >= _LEAST_SPAN]
 
     @cached_property
     def may_be_roi(self) -> bool:
@@ -69,13 +69,21 @@ class Frame:
 
     def _may_be_hand(self) -> bool:
         """Try ever dearer tests on an image that may be a ROI. Most ROIs leave at the first."""
-        if self._is_small() and self.quality.coverage > 0.7 and self.quality.patchiness < 3.2:
+        if self._is_small() and self.quality.coverage > 0.7 and self.quality.patchiness < 2.9:
             return False
         least = _CLEAR_OUTLINE if self._is_small() else _FAINT_OUTLINE
         if outline_strength(self.whole.core, skip_clipped=False) < least:
             return False
         glimpses = locate(self.pixels, at_a_glance=True)
-        return bool(glimpses) and glimpses[0].within(self.pixels).span > len(self.pixels) / 8
+        if not glimpses:
+            return False
+        # Specks of dirt can pass for finger gaps, but seldom of a large hand with a background.
+        best = glimpses[0]
+        if self._is_small() and not best.is_sure:
+            return False
+        least_share = 0.45 if self._is_small() else 0.125
+        is_large = best.within(self.pixels).span > least_share * len(self.pixels)
+        return is_large and bool(np.mean(best.hand == 0) > _LEAST_BACKGROUND)
 
     def _is_small(self) -> bool:
         return bool(max(self.pixels.shape[:2]) <= _TOO_SMALL_FOR_A_HAND)

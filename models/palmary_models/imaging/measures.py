@@ -144,7 +144,7 @@ def patchiness(bulges: Floats, cells: Mask) -> float:
             for x in range(cell * side, (cell + 1) * side):
                 roughness[y // side, cell] += abs(bulges[y, x])
     ranked = np.sort(roughness.ravel()[cells.ravel()])
-    return float(ranked[len(ranked) * 4 // 5] / (ranked[len(ranked) // 5] + 1))
+    return float(ranked[len(ranked) * 3 // 4] / (ranked[len(ranked) // 5] + 1))
 
 
 @kernel
@@ -160,13 +160,12 @@ def tones(image: Floats, weights: Floats) -> tuple[float, float]:
 
 
 @kernel
-def plainness(roi: Grey, weights: Floats) -> float:
+def plainness(image: Floats, weights: Floats) -> float:
     """Return the share of pixels in the commonest twelfth of the range of tones, as on paper."""
     counts = np.zeros(256, np.float32)
-    step = len(roi) // len(weights)
     for y in range(len(weights)):
         for x in range(len(weights)):
-            counts[roi[y * step, x * step]] += weights[y, x]
+            counts[int(image[y, x])] += weights[y, x]
     below = np.cumsum(counts)
     span = np.searchsorted(below, 0.98 * below[-1]) - np.searchsorted(below, 0.02 * below[-1])
     band = span // 12 + 1

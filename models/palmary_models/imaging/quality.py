@@ -39,7 +39,8 @@ _ADVICE = {
     "too_dark": "The palm is too dark. Add light or lengthen the exposure.",
     "compressed": "The image is so compressed that mostly blocks remain. Raise its JPEG quality.",
     "too_little_palm": "Too little of the palm shows. Centre it and keep it uncovered.",
-    "not_a_palm": "The image does not look like a palm. Show the inside of an open hand.",
+    "not_a_palm": "The image does not look like a palm, or marks cover it. "
+    "Show the inside of an open hand, through clean glass.",
     "blurred": "The palm is too blurred. Hold the hand still, focus, and clean the glass.",
     "noisy": "Noise drowns any lines of a palm. Show a palm, in more light or with less gain.",
 }
@@ -97,9 +98,10 @@ class Quality:
             self.parallelism > 0.66
             or self.squareness > max(0.36, self.parallelism + 0.05)
             or (self.edges > 0.7 and self.contrast > 0.17 * self.brightness)
-            or self.patchiness > limit(4.8, 4.2)
-            or self.plainness > limit(0.38, 0.35)
-            or not (is_hand or limit(0.45, 0.55) < self.shading < 21)
+            or (self.edges > 0.78 and self.plainness > 0.29 and self.shading < 2)
+            or self.patchiness > limit(4.1, 3.7)
+            or self.plainness > limit(0.38, 0.34)
+            or not (is_hand or limit(0.45, 0.55) < self.shading < limit(17, 14))
         )
         faults = {
             "not_a_palm": drawn or (featureless and not (noisy or blurred)),
@@ -141,6 +143,6 @@ def assess(roi: Grey, outline: float = 0.0) -> Quality:
         parallelism=parallelism,
         squareness=squareness,
         patchiness=measures.patchiness(parts[1][0], cells),
-        plainness=measures.plainness(roi, weights[1]),
+        plainness=measures.plainness(images[1], weights[1]),
         outline=outline,
     )

@@ -105,6 +105,10 @@ def on_white(scene, random):
     return scene.painted(scene.hand < 128, random.uniform(225, 255))
 
 
+def colourless_on_white(scene, random):
+    return colourless(on_white(scene, random), random)
+
+
 def on_grey(scene, random):
     return scene.painted(scene.hand < 128, random.uniform(100, 170))
 

@@ -23,6 +23,7 @@ def _grid(across: tuple[float, float], down: tuple[float, float], steps: int) ->
 
 
 _PALM = _grid((-0.45, 0.45), (0.15, 1.0), 7)
+_INSIDE = _grid((-0.7, 0.7), (-0.7, 0.7), 7)  # In radii, around a shape's centre.
 _AROUND_PALM = _grid((-0.8, 0.8), (0.4, 1.5), 9)
 _FINGER_ROOTS = np.linspace(-0.4 - 0.2j, 0.4 - 0.2j, 9, dtype=np.complex128)
 _UNDER_VALLEYS = np.add.outer([-0.47, 0.47], _grid((-0.1, 0.1), (0.12, 0.4), 7).reshape(7, 7))
@@ -31,6 +32,7 @@ _OUTWARDS = np.linspace([0.2j, 0.2j], [-2 + 0.2j, 2 + 0.2j], 41, axis=1, dtype=n
 _FLOOR = 0.07  # A valley's place is the middle of the outline this near to its lowest point.
 _WALL = 0.25  # How far up a valley's wall its lean is measured.
 _SHARP = np.radians(100)
+_LEAST_STEEPNESS = 2.5
 _LEAST_LIKENESS = 0.03
 
 
@@ -84,7 +86,9 @@ def fits(shape: Shape, edges: Edges) -> list[Fit]:
 
 
 def _pairs(shape: Shape, edges: Edges) -> Iterator[Fit]:
-    for left, right in permutations(shape.valleys, 2):
+    skin = shape.centre + shape.radius * _INSIDE
+    steep = [v for v in shape.valleys if edges.steepness(v.outline, skin) > _LEAST_STEEPNESS]
+    for left, right in permutations(steep, 2):
         across = right.tip - left.tip
         if not 0.6 < abs(across) / shape.radius < 2.0:
             continue

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
+import cv2
 import numpy as np
 
 from palmary_models.arrays import Bytes, Grey
@@ -89,8 +90,13 @@ def with_lent(own: list[Sighting], others: Iterable[list[Sighting]]) -> list[Sig
 
 def _shrink(pixels: Bytes, area: int) -> Bytes:
     height, width = pixels.shape[:2]
-    scale = min(1.0, (area / (height * width)) ** 0.5)
-    return resize(pixels, round(width * scale), round(height * scale))
+    scale = (area / (height * width)) ** 0.5
+    if scale >= 1:
+        return pixels
+    # Averaging to a size that does not divide the image takes several times as long as this.
+    while pixels.shape[1] >= 2 * width * scale:
+        pixels = resize(pixels, pixels.shape[1] // 2, pixels.shape[0] // 2)
+    return np.asarray(cv2.resize(pixels, (round(width * scale), round(height * scale))), np.uint8)
 
 
 def _shapes(images: Iterable[Grey]) -> Iterator[Shape]:

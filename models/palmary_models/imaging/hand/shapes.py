@@ -32,6 +32,7 @@ class Shape:
     """One blob. `depth` is each pixel's distance from the background, 0 outside the blob."""
 
     depth: Floats
+    centre: complex  # Of the largest circle that fits inside.
     radius: float
     valleys: list[Valley]
 
@@ -51,11 +52,11 @@ def shapes(silhouette: Grey) -> Iterator[Shape]:
         cv2.fillPoly(mask, solid, 1)
         mask[[0, -1]] = mask[:, [0, -1]] = 0
         depth = np.asarray(cv2.distanceTransform(mask, cv2.DIST_L2, 3), np.float32)
-        radius = float(depth.max())
+        _, radius, _, centre = cv2.minMaxLoc(depth)
         if radius >= _LEAST_RADIUS:
             found = [v for i in (blob, *holes) for v in _valleys(outlines[i], radius)]
             found.sort(key=lambda valley: -valley.bend)
-            yield Shape(depth, radius, found[:_MOST_VALLEYS])
+            yield Shape(depth, complex(*centre), radius, found[:_MOST_VALLEYS])
 
 
 def _valleys(outline: cv2.typing.MatLike, radius: float) -> Iterator[Valley]:
