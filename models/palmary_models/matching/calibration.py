@@ -10,9 +10,15 @@ USUAL_SPREAD = 0.7
 # A probe's own comparisons are believed as far as they outnumber these.
 PRIOR_WEIGHT = 8
 FEWEST_OTHERS = 8
-# The tail of z is heavier than a normal one. Its logarithm is nearly a straight line.
-SCORE_AT_ZERO = 5.0
-SCORE_PER_Z = 7.2
+# The tail of z is heavier than a normal one, and its logarithm nearly a straight line. It thins
+# towards the end of what could be measured, at z = 6.5; past that the gentler slope is assumed.
+SCORE_AT_ZERO = 8.2
+SCORE_PER_Z = 6.6
+THINNING_FROM_Z = 5.5
+THINNING = 3.2
+# In a larger gallery a stranger's palm must first be nominated. This is the most that earns.
+COMPARED_PALMS = 48
+NOMINATION_CREDIT = 4.0
 # Samples of one palm are alike, so n of them give a stranger fewer than n chances.
 SAMPLE_INDEPENDENCE = 0.7
 BAND_CORRELATION = 0.7
@@ -47,10 +53,14 @@ class Cohort(NamedTuple):
         return self.level + z * self.spread
 
 
-def score(z: float, samples: int, crops: int) -> float:
-    """Score the best z among all pairs of a palm's samples and a request's crops in one band."""
-    chances = samples**SAMPLE_INDEPENDENCE * crops
-    return SCORE_AT_ZERO + SCORE_PER_Z * z - 10 * math.log10(chances)
+def score(z: float, samples: int, crops: int = 1, among: int = 1) -> float:
+    """Score the best z between a palm's samples and a request's crops in one band.
+
+    `among` is the number of palms from which this one was nominated.
+    """
+    tail = SCORE_AT_ZERO + SCORE_PER_Z * z + THINNING * min(max(z - THINNING_FROM_Z, 0), 1)
+    nomination = min(max(5 * math.log10(among / COMPARED_PALMS), 0), NOMINATION_CREDIT)
+    return tail + nomination - 10 * math.log10(samples**SAMPLE_INDEPENDENCE * crops)
 
 
 def fuse(scores: Sequence[float]) -> float:

@@ -66,7 +66,7 @@ def _fits_upright(crop: Crop, palm: Sequence[Template]) -> bool:
     """Settle the usual case without the cost of a search."""
     strengths, trusted = crop.compare([template.imprint for template in palm])
     z = calibration.Cohort.of([]).z(strengths[trusted].max(initial=0))
-    return calibration.score(z, len(palm), 1) >= calibration.threshold(DEFAULT_FPIR, 1)
+    return calibration.score(z, len(palm)) >= calibration.threshold(DEFAULT_FPIR, 1)
 
 
 def _fits_somehow(crop: Crop, palm: Sequence[Template]) -> bool:
