@@ -77,13 +77,12 @@ class Frame:
         glimpses = locate(self.pixels, at_a_glance=True)
         if not glimpses:
             return False
-        # Specks of dirt can pass for finger gaps, but seldom of a large hand with a background.
         best = glimpses[0]
-        if self._is_small() and not best.is_sure:
-            return False
-        least_share = 0.45 if self._is_small() else 0.125
-        is_large = best.within(self.pixels).span > least_share * len(self.pixels)
-        return is_large and bool(np.mean(best.hand == 0) > _LEAST_BACKGROUND)
+        share = best.within(self.pixels).span / len(self.pixels)
+        if not self._is_small():
+            return share > 0.125
+        # Specks of dirt can pass for finger gaps, but seldom of a large hand with a background.
+        return best.is_sure and share > 0.45 and bool(np.mean(best.hand == 0) > _LEAST_BACKGROUND)
 
     def _is_small(self) -> bool:
         return bool(max(self.pixels.shape[:2]) <= _TOO_SMALL_FOR_A_HAND)

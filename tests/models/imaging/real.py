@@ -15,7 +15,7 @@ from palmary_models.imaging.errors import ImageError
 from palmary_models.imaging.hand.locator import locate
 from palmary_models.imaging.quality import Purpose
 from palmary_models.imaging.reading import read_capture
-from palmary_models.imaging.roi import to_grey
+from palmary_models.imaging.roi import resize, to_grey
 from palmary_models.matching.gallery import Gallery, Palm
 from palmary_models.matching.model import train
 from palmary_models.matching.probe import Probe
@@ -48,9 +48,10 @@ def as_file(pixels):
     return cv2.imencode(".bmp", pixels[..., ::-1] if pixels.ndim == 3 else pixels)[1].tobytes()
 
 
-def scene_of(path):
+def scene_of(path, shrink=1):
     """The pose is the locator's, and only places the changes. The mask is a plain threshold."""
     pixels = decode(path.read_bytes())
+    pixels = resize(pixels, pixels.shape[1] // shrink, pixels.shape[0] // shrink)
     grey = cv2.medianBlur(to_grey(pixels), 5)
     level, _ = cv2.threshold(grey, 0, 255, cv2.THRESH_OTSU)
     hand = np.uint8(255) * (grey > 0.75 * level)
@@ -95,13 +96,13 @@ class OpenSet:
             return error.reason
         return "no name" if match is None else "found" if match.palm == key else "wrong name"
 
-    def outcomes(self, probes, change=None):
+    def outcomes(self, probes, change=None, shrink=1):
         counts = Counter()
         for seed, (key, path) in enumerate(probes):
             if change is None:
                 data = path.read_bytes()
             else:
-                data = as_file(change(scene_of(path), np.random.default_rng(seed)).pixels)
+                data = as_file(change(scene_of(path, shrink), np.random.default_rng(seed)).pixels)
             counts[self.outcome(key, data)] += 1
         return counts
 

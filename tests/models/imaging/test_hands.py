@@ -123,6 +123,16 @@ def test_no_hand_is_seen_in_a_texture(thing):
         assert not locate(resize(thing(np.random.default_rng(seed)), 400, 300))
 
 
+def test_the_background_between_the_fingers_is_never_the_hand():
+    random = np.random.default_rng(0)
+    for palm in range(4):
+        wall = 190 * resize(synthetic_roi(50 + palm), 560, 640).astype(float) / 140
+        dark = scene(palm).showing(to_grey(synthetic_hand(palm)) * 0.5)
+        photo = scenes.turned(dark.painted(dark.hand < 128, wall), random)
+        for sighting in locate(photo.pixels):
+            assert photo.pose.distance(sighting.within(photo.pixels)) < 0.25
+
+
 def test_what_is_not_hand_is_black_in_the_crop():
     hand = scene(1)
     bitten = hand.painted(np.abs(hand.palm_coordinates() - (1 + 1.1j)) < 0.75, (28, 30, 34))

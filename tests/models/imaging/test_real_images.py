@@ -87,8 +87,10 @@ def test_whole_hands_are_found_and_strangers_are_not(name):
 )
 def test_changed_hands_are_found_and_strangers_are_not(name, change, least):
     trial = open_set(name)
-    genuine = trial.outcomes(trial.genuine[:: STEP[name]], change)
-    strangers = trial.outcomes(trial.strangers[:: 3 * STEP[name]], change)
+    # The made-up rigs and rooms are slow to paint on a large photo.
+    shrink = 2 if name == COEP and change not in ANY_CAMERA + BACKGROUNDS else 1
+    genuine = trial.outcomes(trial.genuine[:: STEP[name]], change, shrink)
+    strangers = trial.outcomes(trial.strangers[:: 3 * STEP[name]], change, shrink)
     print(f"\n{name} {change.__name__}: {genuine}, strangers {strangers}")
     assert genuine["found"] >= least * genuine.total()
     assert genuine["wrong name"] + strangers["wrong name"] == 0

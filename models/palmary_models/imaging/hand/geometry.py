@@ -55,6 +55,7 @@ class Usual(NamedTuple):
 _SKIN_IN_ROI = Usual(0.95, 1, 0.1)
 _PALM_RADIUS = Usual(0.6, 1.08, 0.1)
 _BLOB_RADIUS = Usual(0.6, 1.2, 0.15, most=2)
+_FRAME_COVERED = Usual(0, 0.6, 0.08)
 _HALF_WIDTH = Usual(0.7, 1.1, 0.12, most=3)
 _HALF_FINGER = Usual(0, 0.3, 0.08, most=2)
 _MIDDLE_ACROSS = Usual(-0.2, 0.2, 0.06)  # A stop between the fingers shows as its two corners.
@@ -127,6 +128,9 @@ def _misfits(
 ) -> Iterator[float]:
     """Yield what speaks against the pose, a piece at a time so that a bad one is left early."""
     yield _PALM_RADIUS.misfit(_depths(shape, pose, _AROUND_PALM).max())
+    # Seen from outside, fingertips are valleys in the background. A hand that small ends in view.
+    if pose.span < 0.42 * min(shape.depth.shape):
+        yield _FRAME_COVERED.misfit(shape.reach)
     yield _BLOB_RADIUS.misfit(shape.radius / pose.span)
     palm = pose.to_image(_PALM)
     steepness = min(edges.steepness(valley.outline, palm) for valley in (left, right))

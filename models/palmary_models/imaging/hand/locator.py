@@ -22,6 +22,7 @@ _GLANCE_CUES = 2
 _SAME_POSE = 0.1  # Spans.
 _NEAR_POSE = 0.25  # Matching still bridges this.
 _SURE = 2.4  # Votes, each a silhouette's likeness to a hand.
+_MOST_VOTES = 6
 _FIRM = 1.5
 _ENOUGH = 0.6
 _LEAD = 0.3
@@ -115,12 +116,14 @@ def _file(fit: Fit, groups: list[list[Fit]]) -> None:
 
 
 def _votes(group: list[Fit]) -> float:
-    return sum(fit.likeness for fit in group)
+    """Only the best few count, so that many poor silhouettes never outvote some good ones."""
+    return sum(sorted(fit.likeness for fit in group)[-_MOST_VOTES:])
 
 
 def _merge(group: list[Fit]) -> Sighting:
     """Average the poses, and call hand what at least half of the votes do."""
-    weights = np.array([fit.likeness for fit in group]) / _votes(group)
+    weights = np.array([fit.likeness for fit in group])
+    weights /= weights.sum()
     left, right = weights @ np.array([(fit.pose.left, fit.pose.right) for fit in group])
     share = sum(
         np.float32(w) * (fit.shape.depth > 0) for w, fit in zip(weights, group, strict=True)

@@ -34,6 +34,7 @@ class Shape:
     depth: Floats
     centre: complex  # Of the largest circle that fits inside.
     radius: float
+    reach: float  # The share of the frame's edge that the blob covers.
     valleys: list[Valley]
 
 
@@ -50,13 +51,14 @@ def shapes(silhouette: Grey) -> Iterator[Shape]:
         solid = [outlines[blob], *(outlines[i] for i in holes if areas[i] > areas[blob] / 150)]
         mask = np.zeros_like(silhouette)
         cv2.fillPoly(mask, solid, 1)
+        reach = float(np.concatenate([mask[0], mask[-1], mask[:, 0], mask[:, -1]]).mean())
         mask[[0, -1]] = mask[:, [0, -1]] = 0
         depth = np.asarray(cv2.distanceTransform(mask, cv2.DIST_L2, 3), np.float32)
         _, radius, _, centre = cv2.minMaxLoc(depth)
         if radius >= _LEAST_RADIUS:
             found = [v for i in (blob, *holes) for v in _valleys(outlines[i], radius)]
             found.sort(key=lambda valley: -valley.bend)
-            yield Shape(depth, complex(*centre), radius, found[:_MOST_VALLEYS])
+            yield Shape(depth, complex(*centre), radius, reach, found[:_MOST_VALLEYS])
 
 
 def _valleys(outline: cv2.typing.MatLike, radius: float) -> Iterator[Valley]:

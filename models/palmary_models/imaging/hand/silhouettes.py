@@ -23,7 +23,8 @@ def cues(pixels: Bytes) -> Iterator[Grey]:
     coloured = pixels.ndim == 3 and _has_colour(pixels)
     if coloured:
         yield _mix(pixels, 1.5, -1.5, 0)  # Skin is redder than grey things, shadows included.
-    yield grey
+    backlit = np.median(_rim(grey)) > np.quantile(grey[::4, ::4], 0.9) - _LEAST_CONTRAST
+    yield 255 - grey if backlit else grey
     if coloured:
         yield _mix(pixels, 1.5, -3, 1.5)  # And pinker than wood.
         yield _unlike_background(pixels)
@@ -33,7 +34,7 @@ def cues(pixels: Bytes) -> Iterator[Grey]:
     yield _bridged(even)
     if not coloured:
         yield _unlike_background(grey)
-    yield 255 - grey
+    yield grey if backlit else 255 - grey
 
 
 def silhouettes(cue: Grey) -> Iterator[Grey]:
@@ -59,12 +60,17 @@ def _mix(pixels: Bytes, red: float, green: float, blue: float) -> Grey:
     return np.asarray(cv2.transform(pixels, np.array([[red, green, blue]])), np.uint8)
 
 
+def _rim(pixels: Bytes) -> Bytes:
+    """Return a line of pixels from all around the image, a little inside the frame."""
+    inset = min(pixels.shape[:2]) // 16
+    sides = pixels[inset], pixels[-inset - 1], pixels[:, inset], pixels[:, -inset - 1]
+    return np.concatenate(sides)
+
+
 def _unlike_background(pixels: Bytes) -> Grey:
     """Return the distance from the commonest colour near the frame."""
     channels = np.atleast_3d(pixels).astype(np.float32)
-    inset = min(pixels.shape[:2]) // 16
-    sides = channels[inset], channels[-inset - 1], channels[:, inset], channels[:, -inset - 1]
-    rim = np.concatenate(sides)
+    rim = _rim(np.atleast_3d(pixels))
     lit = rim[rim.any(axis=1)]  # Pure black is the fill of a turned image.
     distance = np.linalg.norm(channels - np.median(lit if len(lit) else rim, axis=0), axis=2)
     return np.asarray(np.minimum(distance * channels.any(axis=2), 80) * 3, np.uint8)
