@@ -10,11 +10,11 @@ PIN := $(BIN)/uv pip compile pyproject.toml --quiet --universal --python-version
 
 .PHONY: run test lint format pins
 
-run: $(VENV)/run.stamp  ## Serve, with a database in the platform's folder for user data
+run: $(VENV)/run.stamp $(VENV)/kernels.stamp  ## Serve, with a database in the platform's folder for user data
 	@exec $(BIN)/palmary serve --host $(HOST) --port $(PORT)
 
-test: $(VENV)/dev.stamp  ## Run the tests; ARGS goes to pytest
-	$(BIN)/pytest $(ARGS)
+test: $(VENV)/dev.stamp $(VENV)/kernels.stamp  ## Run the tests; ARGS goes to pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: $(VENV)/dev.stamp  ## Check style, types and the direction of imports
 	$(BIN)/ruff check .
@@ -40,4 +40,9 @@ $(VENV)/run.stamp: requirements.txt pyproject.toml
 
 $(VENV)/dev.stamp: $(VENV)/run.stamp requirements-dev.txt
 	@$(PIP) --requirement requirements-dev.txt
+	@touch $@
+
+# numba's cache of a kernel misses a change in another file that the kernel calls.
+$(VENV)/kernels.stamp: $(shell find models -name '*.py') | $(VENV)/run.stamp
+	@find models -name '*.nb[ci]' -delete
 	@touch $@

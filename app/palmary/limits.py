@@ -2,6 +2,7 @@
 
 UPLOAD_BYTES = 64 << 20
 BODY_BYTES = 1 << 20  # of a call that takes no images
+HEADER_BYTES = 128 << 10
 BODY_SECONDS = 120
 IMAGES = 32
 SAMPLES = 100  # of one palm in one band

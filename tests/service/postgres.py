@@ -6,8 +6,10 @@ import shutil
 import socket
 import subprocess
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 
+import psutil
 import psycopg
 
 
@@ -51,6 +53,20 @@ class Postgres:
     def stop(self):
         """Stop as a crash would."""
         self.run("pg_ctl", "-D", "data", "-w", "-m", "immediate", "stop")
+
+    @contextmanager
+    def frozen(self):
+        """Keep the connections open, but answer nothing."""
+        main = psutil.Process(int((self.folder / "data/postmaster.pid").read_text().split()[0]))
+        main.suspend()
+        processes = [main, *main.children()]
+        try:
+            for process in processes:
+                process.suspend()
+            yield
+        finally:
+            for process in processes:
+                process.resume()
 
     def run(self, program, *arguments):
         command = [self.programs / program, *arguments]

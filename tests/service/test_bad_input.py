@@ -119,6 +119,13 @@ def test_wrong_key_and_oversized_body_are_refused_before_the_body_arrives(server
     assert b" 413 " in raw_reply(server, head)
 
 
+def test_endless_header_is_cut_off(server):
+    with socket.create_connection(("127.0.0.1", urlsplit(server.url).port), timeout=60) as peer:
+        peer.sendall(b"GET /healthz HTTP/1.1\r\nX-Endless: ")
+        with pytest.raises(ConnectionError):
+            peer.sendall(b"x" * (50 << 20))
+
+
 @pytest.mark.skipif(not psutil.LINUX, reason="only Linux can cap another process")
 def test_bombs_are_refused_under_a_memory_cap(sqlite):
     server = sqlite.serve()

@@ -1,10 +1,9 @@
-import os
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from tests.service.harness import eventually, ok, problem
 
-ROUNDS = int(os.environ.get("REPLICA_ROUNDS", "1000"))
+ROUNDS = 1000
 
 
 def test_no_answer_is_stale_even_through_a_restart_of_postgresql(postgres, postgresql):
@@ -37,6 +36,14 @@ def restart(postgres, apis, palm):
             ok(api("GET", "/healthz"))
     finally:
         postgres.start()
+
+
+def test_database_that_hangs_is_answered_for_with_a_503(postgres, postgresql):
+    api = postgresql.serve().api
+    ok(api.enrol("ana", 1), 201)
+    with postgres.frozen():
+        problem(api.identify(1), 503, "unavailable")
+    assert api.who(1) == "ana"
 
 
 def test_keys_models_and_claims_on_a_palm_hold_across_replicas(postgresql):

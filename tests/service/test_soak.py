@@ -2,7 +2,6 @@ import os
 import random
 import time
 from concurrent.futures import ThreadPoolExecutor
-from itertools import count
 from statistics import median
 
 import psutil
@@ -43,11 +42,12 @@ def test_memory_stays_flat_and_nothing_fails_under_mixed_load(deployment):
         time.sleep(1)
 
     def repeat(work):
-        for turn in count():
-            if time.monotonic() > end:
-                return turn
+        turn = 0
+        while time.monotonic() < end:
             work(turn)
             time.sleep(PAUSE)
+            turn += 1
+        return turn
 
     with ThreadPoolExecutor(4) as pool:
         turns = list(pool.map(repeat, [search, search, manage, measure]))

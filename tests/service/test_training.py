@@ -7,7 +7,7 @@ from palmary_models.features.template import EXTRACTOR_VERSION
 from palmary_models.matching.model import FEWEST_PALMS
 from tests.service.harness import eventually, ok, patched, problem
 
-# The worker's interpreter starts afresh, so only a module that every process loads can reach it.
+# This goes in sitecustomize.py, so that it also reaches the worker process.
 NEXT_EXTRACTOR = f"""
 from palmary_models.features import template
 template.EXTRACTOR_VERSION = {EXTRACTOR_VERSION + 1}

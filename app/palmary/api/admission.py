@@ -13,6 +13,7 @@ from typing import TypeVar
 from starlette.requests import Request
 
 from palmary import limits
+from palmary.api.headers import header
 from palmary.problems import Fault, ServiceError
 
 R = TypeVar("R")
@@ -28,6 +29,8 @@ class Lane:
         self._busy = 0
         self._capacity = threads + queue
         self._pool = ThreadPoolExecutor(threads, name)
+        # A pool's threads take turns. A lone request is quicker on one whose caches are warm.
+        self._first = ThreadPoolExecutor(1, name) if threads > 1 else self._pool
 
     def load(self) -> int:
         """Count the work that is running or queued."""
@@ -41,14 +44,16 @@ class Lane:
     async def run(self, work: Callable[[], R]) -> R:
         """Do some work on one of the threads."""
         self.check_room()
+        pool = self._pool if self._busy else self._first
         self._busy += 1
         try:
-            return await asyncio.get_running_loop().run_in_executor(self._pool, work)
+            return await asyncio.get_running_loop().run_in_executor(pool, work)
         finally:
             self._busy -= 1
 
     def close(self) -> None:
         """Let running work finish, and drop the rest."""
+        self._first.shutdown()
         self._pool.shutdown(cancel_futures=True)
 
 
@@ -60,8 +65,8 @@ class Buffers:
 
     async def read(self, request: Request, limit: int) -> bytes:
         """Read a body, refusing it as soon as it is known to be too large."""
-        declared = request.headers.get("content-length", "")
-        if declared.isdecimal() and int(declared) > limit:
+        declared = header(request.scope, b"content-length")
+        if declared.isdigit() and int(declared) > limit:
             raise _too_large(limit)
         chunks, size = [], 0
         try:

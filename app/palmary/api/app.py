@@ -8,9 +8,11 @@ from functools import cache
 from fastapi import FastAPI
 from starlette.exceptions import HTTPException
 
-from palmary.api import description, galleries, keys, monitoring, recognition, subjects
+from palmary.api import description, galleries, keys, monitoring, pages, recognition, subjects
+from palmary.api.examples import illustrate
 from palmary.api.observation import Observer, routing_problem
 from palmary.api.rehearsal import rehearse
+from palmary.api.routing import Shortcut
 from palmary.api.runtime import Runtime
 from palmary.settings import Settings
 
@@ -22,6 +24,7 @@ _ROUTERS = (
     keys.router,
     monitoring.router,
     monitoring.probes,
+    pages.router,
 )
 
 
@@ -52,6 +55,7 @@ def create_app(settings: Settings) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False},
     )
     app.state.runtime = runtime
+    app.add_middleware(Shortcut, routes=recognition.router.routes)
     app.add_middleware(Observer, metrics=runtime.metrics)
-    app.openapi = cache(lambda: description.describe(app))  # type: ignore[method-assign]
+    app.openapi = cache(lambda: illustrate(description.describe(app)))  # type: ignore[method-assign]
     return app

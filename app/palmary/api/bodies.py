@@ -20,7 +20,7 @@ _BANDS = frozenset(Band)
 _MOST_ERRORS = 10
 
 
-def parse(model: type[M], content_type: str, body: bytes) -> M:
+def parse(model: type[M], content_type: bytes, body: bytes) -> M:
     """Read a body. All but multipart counts as JSON, because `curl -d` calls that a form."""
     kind, options = parse_options_header(content_type)
     if kind == b"multipart/form-data":

@@ -11,6 +11,7 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from palmary import logs
+from palmary.api.headers import header
 from palmary.api.metrics import Metrics
 from palmary.problems import Fault, ServiceError
 from palmary.storage.records import new_id
@@ -101,7 +102,7 @@ async def routing_problem(request: Request, error: Exception) -> Response:
 
 
 def _request_id(scope: Scope) -> str:
-    given: bytes = dict(scope["headers"]).get(b"x-request-id", b"")
+    given = header(scope, b"x-request-id")
     return given.decode() if _REQUEST_ID.fullmatch(given) else new_id()
 
 

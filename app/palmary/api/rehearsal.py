@@ -1,7 +1,6 @@
 """A search that nobody asked for, so that the first real one finds everything loaded."""
 
 import asyncio
-import threading
 from functools import partial
 
 import httpx
@@ -15,16 +14,15 @@ from palmary_models.terms import Band
 
 
 async def rehearse(runtime: Runtime) -> None:
-    """Start every search thread, and take each through a request's work."""
+    """Start the search threads, and take them through a request's work."""
     form = httpx.Request("POST", "/", files={Band.WHITE: synthetic_png(0)})
-    content_type, body = form.headers["content-type"], form.read()
+    content_type, body = form.headers["content-type"].encode(), form.read()
     lane = runtime.lanes["search"]
-    together = threading.Barrier(lane.threads)
-    work = partial(_rehearse, runtime, together, content_type, body)
+    work = partial(_rehearse, runtime, content_type, body)
     await asyncio.gather(*(lane.run(work) for _ in range(lane.threads)))
+    await lane.run(work)
 
 
-def _rehearse(runtime: Runtime, barrier: threading.Barrier, content_type: str, body: bytes) -> None:
-    barrier.wait()
+def _rehearse(runtime: Runtime, content_type: bytes, body: bytes) -> None:
     request = bodies.parse(schemas.IdentifyRequest, content_type, body)
     search.rehearse(runtime.service.replica, request)

@@ -5,7 +5,7 @@ read the body before the key and spool uploads to disk. A function takes `call` 
 them, a model `body`, a model `query` and its path's parameters.
 """
 
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Iterable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar, get_type_hints
@@ -13,9 +13,12 @@ from typing import Any, TypeVar, get_type_hints
 from fastapi import APIRouter, Request, Response
 from fastapi.routing import APIRoute
 from pydantic import BaseModel
+from starlette import types as asgi
+from starlette.routing import BaseRoute
 
 from palmary import limits
 from palmary.api import bodies
+from palmary.api.headers import header
 from palmary.api.runtime import LaneName, Runtime
 from palmary.problems import Fault, ServiceError
 from palmary.schemas import DEFAULT_GALLERY, ImageRequest, Scope
@@ -68,17 +71,18 @@ class KeyedRoute(APIRoute):
         self.body_model: type[BaseModel] | None = hints.get("body")
         self._query_model: type[BaseModel] | None = hints.get("query")
         self.takes_images = bool(self.body_model and issubclass(self.body_model, ImageRequest))
-        return self._handle
+        return self.serve
 
-    async def _handle(self, request: Request) -> Response:
+    async def serve(self, request: Request) -> Response:
+        """Answer a request for this route."""
         call = Call(request.scope, request.receive)
-        runtime: Runtime = request.app.state.runtime
+        runtime: Runtime = call.app.state.runtime
         call.runtime = runtime
         lane = runtime.lanes[self.policy.lane]
         secret = _bearer(call)
         if not runtime.service.key(secret):
             # Another replica may have just made it.
-            await runtime.lanes["probe"].run(runtime.service.replica.refresh)
+            await runtime.lanes["key"].run(runtime.service.replica.refresh)
         key = self._authorise(call, secret)
         if key.rate_limit:
             runtime.rate_limits.spend(key.id, key.rate_limit)
@@ -103,7 +107,7 @@ class KeyedRoute(APIRoute):
         if call.gallery or self.takes_images:
             require_gallery(key, gallery)
         if self.body_model:
-            content_type = call.headers.get("content-type", "")
+            content_type = header(call.scope, b"content-type")
             arguments["body"] = bodies.parse(self.body_model, content_type, body)
         reply = self.endpoint(call, **arguments)
         return reply if isinstance(reply, Response) else respond(reply, self.status_code or 200)
@@ -136,6 +140,27 @@ class KeyedRoute(APIRoute):
         return dict(call.path_params)
 
 
+class Shortcut:
+    """ASGI middleware that takes a request straight to its route, past the other layers."""
+
+    def __init__(self, app: asgi.ASGIApp, routes: Iterable[BaseRoute]) -> None:
+        self._app = app
+        self._routes = {
+            (method, route.path): route
+            for route in routes
+            if isinstance(route, KeyedRoute) and not route.param_convertors
+            for method in route.methods or ()
+        }
+
+    async def __call__(self, scope: asgi.Scope, receive: asgi.Receive, send: asgi.Send) -> None:
+        if route := self._routes.get((scope.get("method", ""), scope.get("path", ""))):
+            scope["route"] = route
+            response = await route.serve(Request(scope, receive))
+            await response(scope, receive, send)
+        else:
+            await self._app(scope, receive, send)
+
+
 def keyed_router(tag: str) -> APIRouter:
     """Make a router whose routes all need a key."""
     return APIRouter(route_class=KeyedRoute, tags=[tag])
@@ -152,7 +177,7 @@ def _printable(path: str) -> bool:
 
 
 def _bearer(request: Request) -> bytes:
-    scheme, _, secret = request.headers.get("authorization", "").partition(" ")
-    if scheme.lower() != "bearer" or not secret.strip():
+    scheme, _, secret = header(request.scope, b"authorization").partition(b" ")
+    if scheme.lower() != b"bearer" or not secret.strip():
         raise ServiceError(Fault.UNAUTHORISED, "Send the header 'Authorization: Bearer <key>'.")
-    return secret.strip().encode("latin-1")
+    return secret.strip()

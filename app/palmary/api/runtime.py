@@ -8,7 +8,7 @@ from palmary.api.metrics import Metrics
 from palmary.services.service import Service
 from palmary.settings import Settings
 
-LaneName = Literal["search", "manage", "wait", "probe"]
+LaneName = Literal["search", "manage", "wait", "probe", "key"]
 
 
 class Runtime:
@@ -22,6 +22,7 @@ class Runtime:
             "manage": Lane("manage", 4, settings.queue),
             "wait": Lane("wait", 8, settings.queue),
             "probe": Lane("probe", 2, 256),
+            "key": Lane("key", 1, 256),
         }
         self.buffers = Buffers()
         self.rate_limits = RateLimits()

@@ -15,7 +15,7 @@ def backup(file: Annotated[Path, typer.Argument(help="Where to write the backup.
     """Write an encrypted backup. The service may keep running."""
     from palmary.services.backup import back_up
 
-    with installation() as found, closing(found.open(create=False)) as database:
+    with installation() as found, closing(found.open(upgrade=False)) as database:
         moment = back_up(database, file)
     key = "PALMARY_SECRET_KEY" if found.settings.secret_key else found.secret_key_file
     typer.echo(

@@ -15,7 +15,7 @@ def duplicates(
     """List the subjects who share a palm."""
     from palmary.services import merging
 
-    with operator(gallery, create=False) as caller:
+    with operator(gallery, upgrade=False) as caller:
         pairs = merging.duplicates(caller, lambda subjects: track(subjects, "Searching"))
     if as_json:
         typer.echo(json.dumps([pair._asdict() for pair in pairs]))

@@ -29,7 +29,7 @@ def import_palms(
     from palmary_models.evaluation.entries import ManifestError
     from palmary_models.evaluation.manifest import read_source
 
-    with operator(gallery, create=True) as caller:
+    with operator(gallery) as caller:
         try:
             palms = by_palm(read_source(source, band))
         except ManifestError as error:

@@ -30,13 +30,13 @@ def installation() -> Iterator["Installation"]:
 
 
 @contextmanager
-def operator(gallery: str, create: bool) -> Iterator["Caller"]:
+def operator(gallery: str, upgrade: bool | None = None) -> Iterator["Caller"]:
     """Load the galleries, and act on one with every right."""
     from palmary.services.caller import Caller
     from palmary.services.replica import Replica
     from palmary.services.worker import use_one_thread
 
-    with installation() as found, closing(found.open(create=create)) as database:
+    with installation() as found, closing(found.open(upgrade)) as database:
         use_one_thread()
         caller = Caller(Replica(database), gallery_name=gallery)
         caller.replica.refresh()

@@ -29,6 +29,7 @@ def serve(
 
     from palmary import logs
     from palmary.api.app import create_app
+    from palmary.api.protocol import BoundedProtocol
 
     with installation() as found:
         logs.configure(found.settings.log_level)
@@ -48,6 +49,7 @@ def serve(
     config = uvicorn.Config(
         app,
         lifespan="on",
+        http=BoundedProtocol,
         ws="none",
         log_config=None,
         access_log=False,

@@ -20,6 +20,8 @@ from palmary.schemas.fields import (
 from palmary.schemas.subjects import Sample
 from palmary_models.terms import Band, Input, Outcome
 
+_BANDS = tuple(Band)  # every search walks this, and an enum is slow to walk
+
 
 class _FromDevice(Strict):
     device: Text | None = Field(default=None, description="The camera, for the record.")
@@ -37,7 +39,7 @@ class ImageRequest(_FromDevice):
 
     def uploads(self) -> dict[Band, list[Upload]]:
         """Return the bands that have images."""
-        return {band: images for band in Band if (images := getattr(self, band))}
+        return {band: images for band in _BANDS if (images := getattr(self, band))}
 
     @model_validator(mode="after")
     def _count_images(self) -> Self:

@@ -90,7 +90,7 @@ def _find_keys(caller: Caller, tx: Reading, query: schemas.SubjectQuery, count: 
         return subjects.page(tx, gallery, after, count, query.device)
     # The database holds names encrypted, so only memory can be searched for a part of one.
     keys: list[int] = []
-    for batch in batches([key for key in caller.roster().matching(query.q) if key > after]):
+    for batch in batches([key for key in caller.roster().members.matching(query.q) if key > after]):
         keys += subjects.page(tx, gallery, device=query.device, among=batch)
         if len(keys) >= count:
             break

@@ -30,19 +30,22 @@ class Installation:
         )
         self.sqlite_file = engines.sqlite_file(self.url)
 
-    def open(self, upgrade: bool | None = None, create: bool = True) -> Database:
-        """Return the database, checked and, if the settings or `upgrade` say so, migrated."""
+    def open(self, upgrade: bool | None = None) -> Database:
+        """Return the database, checked. `upgrade` says whether to make or migrate it first.
+
+        By default the settings say that.
+        """
+        upgrade = self.settings.migrate if upgrade is None else upgrade
         if not self.sqlite_file and not self.settings.secret_key:
             raise OperatorError(
                 "With PostgreSQL, set PALMARY_SECRET_KEY, to the same value on every replica. "
                 "Make one with `openssl rand -base64 32`, and keep it safe."
             )
-        if not create and self.sqlite_file and not self.sqlite_file.exists():
+        if not upgrade and self.sqlite_file and not self.sqlite_file.exists():
             raise OperatorError(
                 f"There is no database at {self.sqlite_file}. "
-                "Set PALMARY_DATA_DIR or PALMARY_DATABASE_URL as the service has them."
+                "Give this command the service's settings, or make one with `palmary migrate`."
             )
-        upgrade = self.settings.migrate if upgrade is None else upgrade
         with self.data_folder() if self.sqlite_file else nullcontext():
             if self.sqlite_file:
                 self.sqlite_file.parent.mkdir(0o700, parents=True, exist_ok=True)

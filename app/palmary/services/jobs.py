@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from palmary.services.roster import batches, parse
+from palmary.services.roster import batches, parse, parse_model
 from palmary.storage import models, templates
 from palmary.storage.database import Database
 from palmary.storage.records import ModelRecord, now
@@ -45,7 +45,8 @@ def train(database: Database, gallery: int, band: Band, newest: bool) -> ModelRe
         palms=model.palms,
         samples=model.samples,
         trained_at=now(),
-        data=model.to_bytes(),
+        # Small galleries all share the untrained model, and need not hold megabytes each.
+        data=model.to_bytes() if model.palms >= learning.FEWEST_PALMS else b"",
     )
 
 
@@ -56,7 +57,7 @@ def sketch(database: Database, gallery: int, band: Band) -> Sketches | None:
         stored = next((model for model in models.load(tx, gallery) if model.band == band), None)
     if stored is None:
         return None
-    model = learning.Model.from_bytes(stored.data)
+    model = parse_model(stored)
     keys: list[int] = []
     words = [model.sketch([])]
     for batch in _read(database, subjects, band):

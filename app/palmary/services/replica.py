@@ -8,12 +8,11 @@ from math import inf
 
 from palmary.problems import Fault, ServiceError
 from palmary.services.jobs import Sketches
-from palmary.services.roster import Roster, batches, parse
+from palmary.services.roster import Roster, batches, parse, parse_model
 from palmary.storage import galleries, keys, subjects, templates
 from palmary.storage.database import Database
 from palmary.storage.records import KeyRecord, now
 from palmary.storage.transactions import Position, Reading
-from palmary_models.matching.model import Model
 
 
 class Replica:
@@ -43,7 +42,7 @@ class Replica:
 
     def adopt(self, sketches: Sketches) -> None:
         """Put a new model to use, given the sketches that it made of the gallery a moment ago."""
-        model = Model.from_bytes(sketches.model.data)
+        model = parse_model(sketches.model)
         band = sketches.model.band
         with self._lock, self.database.read() as tx:
             self._catch_up(tx)
@@ -51,9 +50,9 @@ class Replica:
             since = tx.changes_since(sketches.position)
             if roster is None or since is None:
                 return
-            written = since.subjects.get(roster.record.key, set()) & roster.members.keys()
+            written = [s for s in since.subjects.get(roster.record.key, ()) if s in roster.members]
             changed = [
-                palm for part in batches(list(written)) for palm in parse(templates.load(tx, part))
+                palm for part in batches(written) for palm in parse(templates.load(tx, part))
             ]
             roster.gallery.adopt(band, model, sketches.keys, sketches.words, changed)
             roster.versions[band] = sketches.model.version

@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
-from functools import cache
-from typing import NamedTuple, Self, TypeVar
+from typing import Self, TypeVar
 
 from palmary.schemas import Hand
+from palmary.services.members import Member, Members, PalmLabel
 from palmary.storage import models, subjects, templates
-from palmary.storage.records import GalleryRecord, canonical
+from palmary.storage.records import GalleryRecord, ModelRecord
 from palmary.storage.templates import StoredPalm
 from palmary.storage.transactions import Reading
 from palmary_models.features.template import Template
@@ -21,22 +21,6 @@ T = TypeVar("T")
 BATCH = 256
 
 
-class PalmLabel(NamedTuple):
-    """What a reply says of a palm."""
-
-    key: int
-    hand: Hand
-    bands: frozenset[Band]
-
-
-class Member(NamedTuple):
-    """What a reply or a log line says of a subject."""
-
-    name: str
-    pseudonym: str
-    palms: tuple[PalmLabel, ...]
-
-
 class Roster:
     """A cache of one gallery. One thread at a time changes it, while any number read it."""
 
@@ -45,26 +29,16 @@ class Roster:
         self.gallery = gallery
         self.versions = versions
         self.generation = record.generation
-        self.members: dict[int, Member] = {}
-        self._keys: dict[str, int] = {}
+        self.members = Members()
 
     @classmethod
     def load(cls, tx: Reading, record: GalleryRecord) -> Self:
         """Read a gallery whole, with its models."""
         trained = models.load(tx, record.key)
-        gallery = Gallery({model.band: Model.from_bytes(model.data) for model in trained})
+        gallery = Gallery({model.band: parse_model(model) for model in trained})
         roster = cls(record, gallery, {model.band: model.version for model in trained})
         roster.update(tx, subjects.page(tx, record.key))
         return roster
-
-    def named(self, name: str) -> Member | None:
-        """Return the subject of this name."""
-        return self.members.get(self._keys.get(canonical(name), 0))
-
-    def matching(self, text: str) -> list[int]:
-        """Return, in order, the keys of the subjects whose name holds the text, in any case."""
-        part = canonical(text).casefold()
-        return sorted(key for name, key in self._keys.copy().items() if part in name.casefold())
 
     def update(self, tx: Reading, keys: Collection[int]) -> list[datetime]:
         """Read these subjects again, dropping those that are gone. Return their expiry times."""
@@ -74,30 +48,22 @@ class Roster:
             palms = templates.load(tx, current)
             labels: dict[int, list[PalmLabel]] = {key: [] for key in current}
             for palm in palms:
-                bands = _shared(frozenset(palm.templates))
+                bands = list(map(Band, palm.templates))
                 labels[palm.subject].append(PalmLabel(palm.key, Hand(palm.hand), bands))
-            members = {key: Member(s.name, s.id, tuple(labels[key])) for key, s in current.items()}
+            members = {key: Member(s.name, s.id, labels[key]) for key, s in current.items()}
             self._replace(batch, members, parse(palms))
             expiries += [s.expires_at for s in current.values() if s.expires_at]
         return expiries
 
     def _replace(self, keys: Sequence[int], new: Mapping[int, Member], palms: list[Palm]) -> None:
         """Swap subjects, in such an order that a search meanwhile never misses one who stays."""
-        old = {key: self.members[key] for key in keys if key in self.members}
-        self.members.update(new)
-        self._keys.update((canonical(member.name), key) for key, member in new.items())
+        before = {palm.key for key in keys if (old := self.members.get(key)) for palm in old.palms}
+        self.members.put(new)
         if palms:
             self.gallery.put(palms)
-        before = {palm.key for member in old.values() for palm in member.palms}
         if gone := before - {palm.key for palm in palms}:
             self.gallery.remove(gone)
-        for key, member in old.items():
-            name = canonical(member.name)
-            kept = key in new and canonical(new[key].name) == name
-            if not kept and self._keys.get(name) == key:
-                del self._keys[name]
-            if key not in new:
-                del self.members[key]
+        self.members.remove(key for key in keys if key not in new)
 
 
 def parse(palms: Iterable[StoredPalm]) -> list[Palm]:
@@ -115,12 +81,11 @@ def parse(palms: Iterable[StoredPalm]) -> list[Palm]:
     ]
 
 
+def parse_model(record: ModelRecord) -> Model:
+    """Turn a stored model into one that matching takes."""
+    return Model.from_bytes(record.data) if record.data else Model.untrained()
+
+
 def batches(items: Sequence[T], size: int = BATCH) -> Iterator[Sequence[T]]:
     """Cut a sequence into pieces."""
     return (items[start : start + size] for start in range(0, len(items), size))
-
-
-@cache
-def _shared(bands: frozenset[str]) -> frozenset[Band]:
-    """Most palms have the same bands, and a set apiece would outweigh the rest of their label."""
-    return frozenset(map(Band, bands))

@@ -23,7 +23,7 @@ def rotate(installation: Installation) -> Path | None:
             "Set PALMARY_SECRET_KEY to the present key and PALMARY_NEW_SECRET_KEY to the new one. "
             "If the key is the data folder's secret.key, set neither."
         )
-    with closing(installation.open(create=False)) as database:
+    with closing(installation.open(upgrade=False)) as database:
         if settings.new_secret_key:
             _rotate(database, settings.new_secret_key.get_secret_value())
             return None

@@ -32,7 +32,7 @@ def verify(caller: Caller, request: schemas.VerifyRequest) -> schemas.Decision:
     """Compare the palm with those of one subject."""
     roster = caller.roster()
     fpir = _permitted_fpir(caller, roster, request)
-    member = roster.named(request.subject)
+    member = roster.members.named(request.subject)
     palms = [p for p in member.palms if request.hand in (None, p.hand)] if member else []
     if not member or not palms:
         what = f"{request.hand} palm" if request.hand else "palm"

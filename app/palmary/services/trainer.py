@@ -32,7 +32,7 @@ class Trainer:
 
     def __init__(self, settings: Settings, replica: Replica, stopping: threading.Event) -> None:
         self.wake = threading.Event()
-        self.failure: str | None = None  # why this replica could not finish its last step
+        self.failure: str | None = None  # why this replica could not put a model to use
         self.pending = self.failed = 0  # counts of bands, over all galleries
         self._replica = replica
         self._stopping = stopping
@@ -41,7 +41,7 @@ class Trainer:
         self._settled_at: Position | None = None
         self._wanted = 0
         self._quiet_at = self._overdue_at = inf
-        self._rested_at = self._retry_at = 0.0
+        self._rested_at = self._retry_at = self._extract_at = 0.0
 
     def step(self) -> None:
         """Do whatever is due."""
@@ -55,7 +55,7 @@ class Trainer:
         pending = [state for state in states if state.wanted > state.covered]
         self.pending, self.failed = len(pending), sum(bool(state.error) for state in states)
         try:
-            self._train(self._due(pending), outdated)
+            self._train(self._due(pending), outdated if began >= self._extract_at else None)
             training.adopt_models(self._replica, self._worker)
         except JobError as error:
             self.failure = str(error)
@@ -92,7 +92,8 @@ class Trainer:
                 return
             try:
                 if gallery == outdated:
-                    training.extract_again(self._replica, self._worker, gallery)
+                    switched = training.extract_again(self._replica, self._worker, gallery)
+                    self._extract_at = time.monotonic() + (0 if switched else RETRY_SECONDS)
                 for state in self._unchanged(due, gallery):
                     training.train(self._replica, self._worker, state)
             finally:

@@ -29,8 +29,11 @@ def train(replica: Replica, worker: Worker, state: BandState) -> None:
             _save(tx, model, start)
 
 
-def extract_again(replica: Replica, worker: Worker, gallery: int) -> None:
-    """Give each sample a template of this release's extractor, and switch with new models."""
+def extract_again(replica: Replica, worker: Worker, gallery: int) -> bool:
+    """Give each sample a template of this release's extractor, and switch with new models.
+
+    Return whether the switch was made.
+    """
     database = replica.database
     with database.read() as tx:
         start, states = tx.position, models.states(tx, gallery)
@@ -40,25 +43,25 @@ def extract_again(replica: Replica, worker: Worker, gallery: int) -> None:
             made = worker.run(jobs.extract_again, batch)
             with database.write(publish=False) as tx:
                 if not _still_applies(tx, gallery, start):
-                    return
+                    return False
                 start = tx.position
                 lacking = templates.lacking(tx, gallery, EXTRACTOR_VERSION, among=made)
                 templates.add(tx, [(key, EXTRACTOR_VERSION, made[key]) for key in lacking])
         trained = [worker.run(jobs.train, gallery, state.band, newest=True) for state in states]
     except JobError as error:
         _record_failure(replica, states, start, error)
-        raise
+        return False
     with database.write() as tx:
-        # A replica of the last release may have enrolled meanwhile: then the next round switches.
-        if not _still_applies(tx, gallery, start) or templates.lacking(
-            tx, gallery, EXTRACTOR_VERSION
-        ):
-            return
+        # A replica of the last release may have enrolled meanwhile: then a later round switches.
+        unfinished = templates.lacking(tx, gallery, EXTRACTOR_VERSION)
+        if unfinished or not _still_applies(tx, gallery, start):
+            return False
         templates.drop_outdated(tx, gallery, EXTRACTOR_VERSION)
         for model in trained:
             _save(tx, model, start)
         record = next(record for record in galleries.load(tx) if record.key == gallery)
         galleries.save(tx, replace(record, generation=record.generation + 1))
+    return True
 
 
 def adopt_models(replica: Replica, worker: Worker) -> None:

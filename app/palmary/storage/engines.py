@@ -2,20 +2,24 @@
 
 import sqlite3
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import psycopg
+from psycopg.abc import PQGen
 from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError
 
 from palmary.problems import Fault, OperatorError, ServiceError
 
+T = TypeVar("T")
+
 DriverError = (sqlite3.Error, psycopg.Error)
 
 LOCK_SECONDS = 30
+_ANSWER_SECONDS = 3
 _POSTGRESQL_DEFAULTS = {
     # Without these, a server that vanishes from the network is waited for for many minutes.
-    "connect_timeout": "5",
+    "connect_timeout": "4",
     "tcp_user_timeout": "10000",
     "keepalives_idle": "5",
     "keepalives_interval": "2",
@@ -33,6 +37,13 @@ _BEGIN_WRITE = {
     "SET LOCAL idle_in_transaction_session_timeout = '120s'",
 }
 _FULL = {"SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE"}
+
+
+class _Impatient(psycopg.Connection[Any]):
+    """Gives up on a server that keeps its connections open but has stopped answering."""
+
+    def wait(self, gen: PQGen[T], interval: float = 0.1, timeout: float | None = None) -> T:
+        return super().wait(gen, interval, timeout or _ANSWER_SECONDS)
 
 
 def parse_url(text: str) -> URL:
@@ -84,7 +95,7 @@ def bare_cursor(engine: Engine) -> Any:
     if file := sqlite_file(engine.url):
         return sqlite3.connect(file, LOCK_SECONDS, check_same_thread=False).cursor()
     arguments, options = engine.dialect.create_connect_args(engine.url)
-    return psycopg.connect(*arguments, **options, autocommit=True).cursor()
+    return _Impatient.connect(*arguments, **options, autocommit=True).cursor()
 
 
 def begin(connection: Connection, writing: bool) -> None:

@@ -97,7 +97,7 @@ class FullSample(SampleRecord):
 
 @dataclass(frozen=True, kw_only=True)
 class ModelRecord:
-    """The trained model of one band."""
+    """The model of one band. `data` is empty if there were too few palms to learn from."""
 
     gallery: int
     band: Band

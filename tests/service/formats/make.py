@@ -8,6 +8,7 @@ import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
+from palmary_models.matching.model import FEWEST_PALMS
 from tests.service.harness import Deployment, ok, png
 
 SECRET = {"PALMARY_SECRET_KEY": "these palms are synthetic"}
@@ -26,8 +27,13 @@ def main():
         ok(api.subject("DELETE", "erased"), 204)
         (kept / "door.txt").write_text(api.new_key("identify", galleries=["default"])[0].key)
         api.retrain()
-        server.stop()
         deployment.run("backup", kept / "backup.palmary")
+        # A trained model takes two megabytes, so only the database keeps one.
+        trained = api.new_gallery(name="trained")
+        for palm in range(FEWEST_PALMS):
+            ok(trained.enrol(str(palm), palm), 201)
+        trained.retrain()
+        server.stop()
         deployment.sql("VACUUM")
         shutil.copy(deployment.data / "palmary.db", kept / "database.sqlite")
     (kept / "probe.png").write_bytes(png(1, 2))
