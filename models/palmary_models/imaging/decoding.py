@@ -6,9 +6,11 @@ Pillow reads every header and most images. OpenCV reads those that Pillow would 
 
 import io
 import re
+from typing import Any
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageFile
 
 from palmary_models.arrays import Bytes
@@ -99,8 +101,19 @@ def _decode_with_opencv(data: bytes) -> Bytes:
     samples = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR)
     if samples is None:
         raise OSError("OpenCV cannot decode the file.")
-    pixels = to_8_bits(samples[..., 2::-1] if samples.ndim == 3 else samples)
-    return np.array(_shrink(Image.fromarray(pixels)))
+    pixels = _from_samples(samples)
+    return np.ascontiguousarray(pixels[..., 2::-1]) if pixels.ndim == 3 else pixels
+
+
+def _from_samples(samples: NDArray[Any]) -> Bytes:
+    """Shrink before scaling, which takes several floats for each sample."""
+    height, width = samples.shape[:2]
+    if (factor := min(height, width) // _AMPLE_SIDE) > 1:
+        if samples.dtype not in (np.uint8, np.uint16, np.float32):
+            samples = samples.astype(np.float32)
+        size = width // factor, height // factor
+        samples = cv2.resize(samples, size, interpolation=cv2.INTER_AREA)
+    return to_8_bits(samples)
 
 
 def _decode_with_pillow(image: Image.Image) -> Bytes:
@@ -108,9 +121,9 @@ def _decode_with_pillow(image: Image.Image) -> Bytes:
     image.load()
     turn = _upright_turn(image)
     if image.mode.startswith(("I", "F")):
-        image = Image.fromarray(to_8_bits(np.asarray(image)))
+        image = Image.fromarray(_from_samples(np.asarray(image)))
     elif image.has_transparency_data:
-        image = _on_black(image.convert("RGBA"))
+        image = _on_black(image if image.mode == "RGBA" else image.convert("RGBA"))
     elif image.mode not in {"L", "RGB"}:
         image = image.convert("RGB")
     image = _shrink(image)

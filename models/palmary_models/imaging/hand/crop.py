@@ -21,7 +21,10 @@ def crop(grey: Grey, sighting: Sighting) -> Roi:
     size = _SIZE * max(1, round(pose.span / ROI_SIZE + 0.25))
     pixels = resize(_warp(grey, pose, size, cv2.BORDER_REPLICATE), _SIZE, _SIZE)
     hand = _warp(sighting.hand, sighting.pose, _SIZE, cv2.BORDER_CONSTANT)
-    skin = cv2.erode(cv2.morphologyEx(hand, cv2.MORPH_CLOSE, _CREASE), _RIM) > 127
+    closed = cv2.morphologyEx(hand, cv2.MORPH_CLOSE, _CREASE) // 128
+    # Background comes in from the sides. A hole within the palm is a highlight or a deep fold.
+    outlines, _ = cv2.findContours(closed, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    skin = cv2.erode(cv2.drawContours(closed, outlines, -1, 1, cv2.FILLED), _RIM) > 0
     return Roi(pixels * skin)
 
 
