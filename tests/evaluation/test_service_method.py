@@ -6,6 +6,7 @@ import pytest
 from palmary_models.evaluation import workers
 from palmary_models.evaluation.errors import EvaluationError
 from palmary_models.imaging.roi import encode_png
+from palmary_models.synthetic.hands import synthetic_hand_jpeg
 from palmary_models.terms import Band
 
 BLANK = encode_png(np.full((128, 128), 128, np.uint8))
@@ -90,6 +91,13 @@ def test_fused_bands_find_what_one_band_misses(palms):
         palms.add(f"p{palm}", [*shots(palm, count=3), (palm + 50, 0)], band=Band.RED)
     assert palms.json("--band", "red")["fnir"] == 0.5
     assert palms.json("--band", "red,nir")["fnir"] == 0
+
+
+def test_whole_hands_are_measured_like_ready_crops(palms):
+    for palm in range(3):
+        palms.add(f"p{palm}", [synthetic_hand_jpeg(palm, shot) for shot in range(2)])
+    result = palms.json("--strangers", 0.3)
+    assert (result["fnir"], result["fpir"], result["fte"], result["fta"]) == (0, 0, 0, 0)
 
 
 def test_a_set_that_cannot_be_enrolled_still_gets_its_report(palms):

@@ -131,12 +131,14 @@ def evaluate(
                 outcome = run(
                     manifest, split(entries, protocol), method, changes, input, fpir, workers
                 )
-        if as_json:
-            typer.echo(json.dumps(outcome.as_json(), indent=2, default=str))
-        else:
-            output.show(outcome)
-        if report:
-            output.write_report(outcome, report)
+        try:
+            if as_json:
+                typer.echo(json.dumps(outcome.as_json(), indent=2, default=str))
+            else:
+                output.show(outcome)
+        finally:  # A pipe that was closed early must not cost the report.
+            if report:
+                output.write_report(outcome, report)
     except EvaluationError as error:
         typer.echo(f"Error: {error}", err=True)
         raise typer.Exit(1) from None

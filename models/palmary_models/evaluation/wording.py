@@ -114,8 +114,9 @@ def _thresholds(title: str, names: tuple[str, str], operation: Operation, note: 
         [f"{kind} for {names[1]} {percent(point.target)}", f"{point.threshold:.4g}", *_both(point)]
         for kind, point in points
     ]
-    if operation.eer is not None:
-        note = f"EER {percent(operation.eer)}. {note}The best thresholds are chosen with hindsight."
+    if operation.eer is None:
+        return Table(title, ["Threshold", "Score", *names], rows)
+    note = f"EER {percent(operation.eer)}. {note}The best thresholds are chosen with hindsight."
     return Table(title, ["Threshold", "Score", *names], rows, note)
 
 

@@ -50,7 +50,7 @@ class Workers:
     def start(
         self, stage: str, work: Callable[[Item], Done], items: Sequence[Item], spare: int = 1
     ) -> Iterator[Callable[[], list[Done]]]:
-        """Begin a `map` and yield what waits for it, leaving `spare` cores for the caller to use."""
+        """Begin a `map` and yield what waits for it. `spare` cores are left to the caller."""
 
         def run(chunk: slice) -> list[Done]:
             return [work(item) for item in items[chunk]]

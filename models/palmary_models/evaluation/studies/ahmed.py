@@ -90,7 +90,7 @@ def _experiments() -> dict[tuple[str, str], list[_Row]]:
     return {
         ("Tables 4.1 and 4.2. PCA", "Enrolled images"): [
             *(_Row(str(images), Pca(), figures, images // 2) for images, figures in PCA.items()),
-            _Row("all (470)", Pca(), (75.10, 74.46)),
+            _Row("all", Pca(), (75.10, 74.46)),
         ],
         **{
             (title, "Sub-bands"): [
