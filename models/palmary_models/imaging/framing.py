@@ -19,9 +19,11 @@ _LARGE_ROI_ASPECT = 1.2  # Cameras' frames start at 11:9.
 _TOO_SMALL_FOR_A_HAND = 160  # Pixels a side.
 _LEAST_BACKGROUND = 0.12
 _LEAST_SPAN = 40  # Pixels between the outer valleys.
-# Ready ROIs of the public sets stay under the second; most hands are far above it.
+_PATCHY = 3.0
+# A hand's outline is seldom fainter than the first, and a ROI's lines seldom reach the second.
 _FAINT_OUTLINE = 5.0
 _CLEAR_OUTLINE = 8.5
+_STARK_OUTLINE = 11.0  # A thumbnail is so seldom a hand that it takes this to look.
 
 
 @dataclass
@@ -64,15 +66,15 @@ class Frame:
         return (
             self.aspect <= _LARGE_ROI_ASPECT
             and self.quality.coverage > 0.7
-            and outline_strength(self.whole.core, skip_clipped=True) < _CLEAR_OUTLINE
+            and self._outline() < _CLEAR_OUTLINE
         )
 
     def _may_be_hand(self) -> bool:
         """Try ever dearer tests on an image that may be a ROI. Most ROIs leave at the first."""
-        if self._is_small() and self.quality.coverage > 0.7 and self.quality.patchiness < 2.9:
-            return False
-        least = _CLEAR_OUTLINE if self._is_small() else _FAINT_OUTLINE
-        if outline_strength(self.whole.core, skip_clipped=False) < least:
+        if self._is_small():
+            if self.quality.patchiness < _PATCHY or self._outline() < _STARK_OUTLINE:
+                return False
+        elif outline_strength(self.whole.core, skip_clipped=False) < _FAINT_OUTLINE:
             return False
         glimpses = locate(self.pixels, at_a_glance=True)
         if not glimpses:
@@ -83,6 +85,9 @@ class Frame:
             return share > 0.125
         # Specks of dirt can pass for finger gaps, but seldom of a large hand with a background.
         return best.is_sure and share > 0.45 and bool(np.mean(best.hand == 0) > _LEAST_BACKGROUND)
+
+    def _outline(self) -> float:
+        return outline_strength(self.whole.core, skip_clipped=True)
 
     def _is_small(self) -> bool:
         return bool(max(self.pixels.shape[:2]) <= _TOO_SMALL_FOR_A_HAND)
