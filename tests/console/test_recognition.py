@@ -98,7 +98,6 @@ def test_the_camera_guides_enrols_identifies_and_is_then_released(console, api):
 
 
 def test_a_blocked_camera_is_explained(console):
-    console.page.context.grant_permissions([])
     console.page.context.clear_permissions()
     console.main.get_by_label("Camera", exact=True).check()
     expect(console.main.get_by_role("alert")).to_contain_text("The camera is blocked")

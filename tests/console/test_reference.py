@@ -22,7 +22,7 @@ def test_the_reference_enrols_and_identifies_with_only_a_file_chosen(page, servi
         expect(call.locator("[type=file]")).to_have_count(len(Band))
         call.locator("[data-property-name=red] [type=file]").set_input_files(upload(1, shot))
         # Swagger UI takes in what was entered after a delay, and shows nothing when it has.
-        page.wait_for_timeout(1000)
+        page.evaluate("new Promise(resume => setTimeout(resume, 1000))")
         call.get_by_role("button", name="Execute").click()
         expect(call.locator(".live-responses-table")).to_contain_text(answer)
     assert api.subjects()[0]["palms"][0]["bands"] == {"red": 1}

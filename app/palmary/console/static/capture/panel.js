@@ -25,7 +25,7 @@ export class CapturePanel {
     Object.assign(this, { purpose, signal, onchange });
     const { bands = [] } = currentGallery() ?? {};
     const usual = bands.includes("white") ? "white" : (bands[0] ?? "white");
-    this.band = select({ ...BANDS, white: "White (ordinary camera)" }, usual);
+    this.band = select(BANDS, usual);
     this.input = select(INPUTS, "auto", { onchange: () => this.#changed(this.shots) });
     const sources = { files: "Files", camera: "Camera" };
     const choose = ({ target }) => this.#open(target.value);
@@ -34,7 +34,11 @@ export class CapturePanel {
       h("div.bar", h("h2", "Images"), segments("Source", "source", sources, "files", choose)),
       this.#source,
       this.#list,
-      h("div.pair", field("Band of new images", this.band), field("Images show", this.input)),
+      h(
+        "div.pair",
+        field("Band of new images", this.band, "White is any ordinary camera."),
+        field("Images show", this.input),
+      ),
     );
     this.#open("files");
   }

@@ -6,7 +6,7 @@ import { pagedTable } from "../paging.js";
 import { empty, heading, name } from "../widgets.js";
 import { when } from "../words.js";
 
-const COLUMNS = ["Change", "When", "By", "Subject's pseudonym"];
+const COLUMNS = ["Change", "When", "By", "Pseudonym"];
 
 export async function activity() {
   const { items } = await call("GET", "v1/admin/keys");

@@ -1,6 +1,6 @@
 // Store the images of one palm under a subject.
 
-import { at, call, withImages } from "../api.js";
+import { at, call, stored, withImages } from "../api.js";
 import { CapturePanel } from "../capture/panel.js";
 import { fill, h } from "../dom.js";
 import { go } from "../navigation.js";
@@ -12,9 +12,9 @@ import { subjectLink } from "./subjects.js";
 
 const HANDS = { left: "Left", right: "Right", unspecified: "Not stated" };
 
-export function enrol({ subject: known }, signal) {
+export function enrol({ subject: known, hand = "unspecified" }, signal) {
   const [outcome, existing] = [h("div", { role: "status" }), h("span")];
-  const panel = new CapturePanel("enrol", signal, () => fill(outcome));
+  const panel = new CapturePanel("enrol", signal);
   const id = h("input", {
     name: "subject",
     required: true,
@@ -35,6 +35,7 @@ export function enrol({ subject: known }, signal) {
   }
 
   async function submit(values) {
+    fill(outcome);
     if (!panel.shots.length) throw new Error("Add at least one image of the palm.");
     const fields = {
       ...values,
@@ -47,6 +48,7 @@ export function enrol({ subject: known }, signal) {
     // Nothing of this person, least of all an override, may carry over to the next.
     details.reset();
     id.value = "";
+    details.elements.hand.value = "unspecified";
     lookUp();
     const next = may("identify") && button("Try a search", () => go("identify"), { look: "link" });
     const who = may("manage") ? subjectLink(reply.subject) : name(reply.subject);
@@ -59,7 +61,7 @@ export function enrol({ subject: known }, signal) {
   const details = form(
     { label: "Enrol", submit, explain },
     field("Subject", id, existing),
-    h("div.field", h("span.label", "Hand"), segments("Hand", "hand", HANDS, "unspecified")),
+    h("div.field", h("span.label", "Hand"), segments("Hand", "hand", HANDS, hand)),
     h(
       "details",
       h("summary", "More options"),
@@ -68,7 +70,11 @@ export function enrol({ subject: known }, signal) {
   );
   lookUp();
   return [
-    heading("Enrol", "Store one palm at a time. Two or three images of it work better than one."),
+    heading("Enrol", [
+      "Store one palm, best from two or three images, in the gallery ",
+      h("strong", stored.gallery),
+      ".",
+    ]),
     h(
       "div.columns",
       panel.element,

@@ -12,7 +12,7 @@ import { BANDS, count, odds } from "../words.js";
 
 const DEFAULT_FPIR = 1e-4;
 const USUAL_FPIRS = [1e-3, 1e-4, 1e-5, 1e-6];
-const COLUMNS = ["Gallery", "Holds", "Band", "Chance of naming a stranger", ""];
+const COLUMNS = ["Gallery", "Holds", "Band", "Naming a stranger", ""];
 
 export function galleries() {
   const add =

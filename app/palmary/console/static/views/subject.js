@@ -15,6 +15,7 @@ export async function subject({ subject: id }) {
     name(key),
     name(asText(value)),
   ]);
+  const hand = person.palms.length === 1 ? person.palms[0].hand : undefined;
   const columns = ["Hand", "Band", "Enrolled", "Device", ""];
   return [
     button("← All subjects", () => go("subjects"), { look: "link.back" }),
@@ -45,7 +46,7 @@ export async function subject({ subject: id }) {
       h(
         "div.bar",
         h("h2", "Samples"),
-        may("enrol") && button("Add images", () => go("enrol", { subject: id })),
+        may("enrol") && button("Add images", () => go("enrol", { subject: id, hand })),
       ),
       person.samples.length
         ? table(columns, person.samples.map(sampleRow))
