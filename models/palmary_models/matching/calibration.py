@@ -12,10 +12,10 @@ PRIOR_WEIGHT = 8
 FEWEST_OTHERS = 8
 # The tail of z is heavier than a normal one, and its logarithm nearly a straight line. It thins
 # towards the end of what could be measured, at z = 6.5; past that the gentler slope is assumed.
-SCORE_AT_ZERO = 8.2
+SCORE_AT_ZERO = 9.5
 SCORE_PER_Z = 6.6
 THINNING_FROM_Z = 5.5
-THINNING = 3.2
+THINNING = 4.2
 # In a larger gallery a stranger's palm must first be nominated. This is the most that earns.
 COMPARED_PALMS = 48
 NOMINATION_CREDIT = 4.0
