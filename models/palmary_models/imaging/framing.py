@@ -1,13 +1,13 @@
 """Whether an image is a ready ROI or a whole hand, which `input=auto` leaves to us."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from palmary_models.arrays import Bytes, Grey
 from palmary_models.imaging.hand.edges import outline_strength
 from palmary_models.imaging.hand.locator import Sighting, locate
+from palmary_models.imaging.lazy import lazy
 from palmary_models.imaging.quality import Quality, assess
 from palmary_models.imaging.roi import ROI_SIZE, Roi, resize, to_grey
 from palmary_models.terms import Input
@@ -32,16 +32,16 @@ class Frame:
 
     pixels: Bytes
 
-    @cached_property
+    @lazy
     def grey(self) -> Grey:
         return to_grey(self.pixels)
 
-    @cached_property
+    @lazy
     def whole(self) -> Roi:
         """The image as a ready ROI."""
         return Roi(resize(self.grey, ROI_SIZE, ROI_SIZE))
 
-    @cached_property
+    @lazy
     def quality(self) -> Quality:
         """That of `whole`."""
         return assess(self.whole.core)
@@ -58,7 +58,7 @@ class Frame:
             return []
         return [s for s in locate(self.pixels) if s.within(self.pixels).span >= _LEAST_SPAN]
 
-    @cached_property
+    @lazy
     def may_be_roi(self) -> bool:
         """Whether to take the image for a ROI, good or bad, when no hand is seen in it."""
         if self._is_small():

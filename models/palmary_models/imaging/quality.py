@@ -14,6 +14,9 @@ import numpy as np
 from palmary_models.arrays import Grey
 from palmary_models.imaging import measures
 
+HOW_TO_POSE = "Show one open palm, fingers apart, large in the frame, on a plain background."
+DOUBTFUL_OUTLINE = 0.5
+
 _SCALES = 4
 _LEAST_CELLS = 16
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
@@ -41,6 +44,7 @@ _ADVICE = {
     "too_little_palm": "Too little of the palm shows. Centre it and keep it uncovered.",
     "not_a_palm": "The image does not look like a palm, or marks cover it. "
     "Show the inside of an open hand, through clean glass.",
+    "unclear_hand": f"The hand's outline is unclear. {HOW_TO_POSE}",
     "blurred": "The palm is too blurred. Hold the hand still, focus, and clean the glass.",
     "noisy": "Noise drowns any lines of a palm. Show a palm, in more light or with less gain.",
 }
@@ -104,6 +108,7 @@ class Quality:
             or not (is_hand or limit(0.45, 0.55) < self.shading < limit(17, 14))
         )
         faults = {
+            "unclear_hand": purpose is Purpose.ENROL and 0 < self.outline <= DOUBTFUL_OUTLINE,
             "not_a_palm": drawn or (featureless and not (noisy or blurred)),
             "compressed": blocky,
             "blurred": blurred,

@@ -9,11 +9,9 @@ from palmary_models.imaging.errors import ImageError
 from palmary_models.imaging.framing import MAX_ROI_ASPECT, Frame
 from palmary_models.imaging.hand.crop import crop
 from palmary_models.imaging.hand.locator import Sighting, is_settled, with_lent
-from palmary_models.imaging.quality import Purpose, Quality, assess
+from palmary_models.imaging.quality import DOUBTFUL_OUTLINE, HOW_TO_POSE, Purpose, Quality, assess
 from palmary_models.imaging.roi import Roi
 from palmary_models.terms import Band, Input
-
-_HOW_TO_POSE = "Show one open palm, fingers apart, large in the frame, on a plain background."
 
 
 @dataclass(frozen=True)
@@ -73,9 +71,8 @@ def _read_roi(band: Band, frame: Frame, input: Input, purpose: Purpose | None) -
 def _read_hand(
     band: Band, frame: Frame, sightings: Sequence[Sighting], purpose: Purpose | None
 ) -> PalmImage:
-    if purpose is Purpose.ENROL and not is_settled(sightings):
-        raise ImageError("unclear_hand", f"The hand's outline is unclear. {_HOW_TO_POSE}")
-    crops = [(crop(frame.grey, sighting), sighting.sureness) for sighting in sightings]
+    ceiling = 1.0 if is_settled(sightings) else DOUBTFUL_OUTLINE
+    crops = [(crop(frame.grey, s), min(s.sureness, ceiling)) for s in sightings]
     judged = [(roi, assess(roi.core, outline)) for roi, outline in crops]
     usable = [(roi, quality) for roi, quality in judged if not quality.refusals(Purpose.IDENTIFY)]
     # A search can only gain from a less likely crop; an enrolment must not be left with one.
@@ -94,7 +91,7 @@ def _no_hand(frame: Frame) -> ImageError:
     for refusal in frame.quality.refusals(Purpose.IDENTIFY):
         if refusal.reason == "blank":
             return ImageError(*refusal)
-    message = f"No hand was found. {_HOW_TO_POSE}"
+    message = f"No hand was found. {HOW_TO_POSE}"
     if frame.aspect <= MAX_ROI_ASPECT:
         message += " If the image is a ready crop of the palm, set input=roi."
     return ImageError("no_hand", message)

@@ -153,6 +153,13 @@ def test_a_band_that_cannot_be_segmented_takes_the_pose_of_another():
     assert np.corrcoef(lent.crops[0].core.ravel(), read(infrared).crops[0].core.ravel())[0, 1] > 0.9
 
 
+def test_a_hand_in_doubt_is_searched_but_not_enrolled_and_inspection_says_so():
+    both = np.hstack([synthetic_hand(1), synthetic_hand(2)])
+    assert len(read(both, purpose=Purpose.IDENTIFY).crops) == 2
+    assert refusal(both).reason == "unclear_hand"
+    assert read(both, purpose=None).quality.refusals(Purpose.ENROL)[0].reason == "unclear_hand"
+
+
 def test_an_error_names_the_band_at_fault():
     for bad in (b"", saved(np.zeros((128, 128), np.uint8), "PNG")):
         with pytest.raises(ImageError) as caught:

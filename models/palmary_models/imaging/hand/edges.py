@@ -1,13 +1,13 @@
 """How steeply an image changes. A hand's outline is far steeper than anything on its palm."""
 
 from collections.abc import Iterator
-from functools import cached_property
 
 import cv2
 import numpy as np
 
 from palmary_models.arrays import Bytes, Floats, Grey, Indices
 from palmary_models.imaging.hand.pose import Points
+from palmary_models.imaging.lazy import lazy
 
 # In logarithms an edge in the shade is as steep as one in the light. The offset quiets black.
 _LOGARITHMS = np.log(np.arange(256, dtype=np.float32) + 4)
@@ -42,11 +42,11 @@ class Edges:
         if len(self._logarithms) == 3:
             yield from self._colour
 
-    @cached_property
+    @lazy
     def _brightness(self) -> Floats:
         return _steepest_nearby(self._logarithms[len(self._logarithms) // 2])
 
-    @cached_property
+    @lazy
     def _colour(self) -> list[Floats]:
         red, green, blue = self._logarithms
         return [_steepest_nearby(red - green), _steepest_nearby(red + blue - 2 * green)]

@@ -1,8 +1,8 @@
 """From a picture of a hand to the poses that its palm may have."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 
 import cv2
 import numpy as np
@@ -11,7 +11,7 @@ from palmary_models.arrays import Bytes, Grey
 from palmary_models.imaging.hand.edges import Edges
 from palmary_models.imaging.hand.geometry import Fit, fits
 from palmary_models.imaging.hand.pose import Pose
-from palmary_models.imaging.hand.shapes import Shape, shapes
+from palmary_models.imaging.hand.shapes import shapes
 from palmary_models.imaging.hand.silhouettes import cues, silhouettes
 from palmary_models.imaging.roi import resize
 
@@ -60,9 +60,11 @@ def locate(pixels: Bytes, at_a_glance: bool = False) -> list[Sighting]:
     groups: list[list[Fit]] = []
     small = _shrink(pixels, _GLANCE_PIXELS if at_a_glance else _WORKING_PIXELS)
     edges = Edges(small)
-    for shape in _shapes(islice(cues(small), _GLANCE_CUES if at_a_glance else None)):
-        for fit in fits(shape, edges):
-            _file(fit, groups)
+    tried = islice(cues(small), _GLANCE_CUES if at_a_glance else None)
+    for silhouette in chain.from_iterable(map(silhouettes, tried)):
+        for shape in shapes(silhouette):
+            for fit in fits(shape, edges):
+                _file(fit, groups)
         if any(_votes(group) >= _SURE for group in groups):
             break
     groups.sort(key=_votes, reverse=True)
@@ -98,12 +100,6 @@ def _shrink(pixels: Bytes, area: int) -> Bytes:
     while pixels.shape[1] >= 2 * width * scale:
         pixels = resize(pixels, pixels.shape[1] // 2, pixels.shape[0] // 2)
     return np.asarray(cv2.resize(pixels, (round(width * scale), round(height * scale))), np.uint8)
-
-
-def _shapes(images: Iterable[Grey]) -> Iterator[Shape]:
-    for cue in images:
-        for silhouette in silhouettes(cue):
-            yield from shapes(silhouette)
 
 
 def _file(fit: Fit, groups: list[list[Fit]]) -> None:
