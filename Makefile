@@ -32,7 +32,7 @@ pins: $(VENV)/dev.stamp  ## Pin the dependencies anew; ARGS=--upgrade takes the 
 
 $(VENV)/run.stamp: requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Palmary needs Python 3.11 or later. Name one with PYTHON=.")'
-	@echo "Installing into $(VENV). The first start also compiles the matcher, which takes a minute."
+	@echo "Installing into $(VENV)."
 	@test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
 	@$(PIP) --requirement requirements.txt
 	@$(PIP) --no-deps --editable .

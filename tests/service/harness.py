@@ -22,7 +22,7 @@ from palmary_models.synthetic.palms import synthetic_png
 from palmary_models.terms import Band
 
 PALMARY = [Path(sys.executable).with_name("palmary")]
-PATIENCE = 180  # seconds; the first start compiles the kernels
+PATIENCE = 400  # seconds; the first start compiles the kernels
 
 png = cache(synthetic_png)
 

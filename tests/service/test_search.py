@@ -82,3 +82,6 @@ def test_decision_is_logged_under_its_id_with_a_pseudonym(server, api):
     assert (line["key"], line["device"], line["pseudonym"]) == (key, "gate 2", pseudonym)
     assert (line["score"], line["threshold"]) == (reply["match"]["score"], reply["threshold"])
     assert line["versions"]["extractor"] >= 1
+    miss = ok(door.identify(2))
+    (line,) = [line for line in server.log("decision") if line["id"] == miss["id"]]
+    assert (line["pseudonym"], line["score"] < line["threshold"]) == (None, True)

@@ -24,7 +24,8 @@ def identify(caller: Caller, request: schemas.IdentifyRequest) -> schemas.Decisi
     roster = caller.roster()
     fpir = _permitted_fpir(caller, roster, request)
     probe = _probe(request, roster.gallery.bands, "The gallery")
-    decision = search.identify(roster.gallery, probe, fpir, request.top)
+    # At least the best, so that the log shows how near a miss was.
+    decision = search.identify(roster.gallery, probe, fpir, max(request.top, 1))
     return _report(caller, roster, request, decision, fpir)
 
 

@@ -40,6 +40,7 @@ class Service:
 
     def start(self) -> None:
         """Compile the kernels, load the galleries and begin the background work."""
+        logs.event("starting", note="The first start compiles the matcher, which takes a minute.")
         use_one_thread()
         warm_up()
         self.replica.refresh()
