@@ -38,7 +38,7 @@ class Cohort(NamedTuple):
         """
         others = sorted(strengths)[:-1]
         if len(others) < FEWEST_OTHERS:
-            return cls(USUAL_LEVEL, USUAL_SPREAD)
+            return USUAL
         low, middle, high = (others[len(others) * sixths // 6] for sixths in (1, 3, 5))
         weight = len(others) / (len(others) + PRIOR_WEIGHT)
         return cls(
@@ -51,6 +51,9 @@ class Cohort(NamedTuple):
 
     def strength(self, z: float) -> float:
         return self.level + z * self.spread
+
+
+USUAL = Cohort(USUAL_LEVEL, USUAL_SPREAD)
 
 
 def score(z: float, samples: int, crops: int = 1, among: int = 1) -> float:

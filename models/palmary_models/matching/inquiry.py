@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from palmary_models.features import imprint
-from palmary_models.matching.calibration import Cohort
+from palmary_models.matching.blemishes import blemishes
+from palmary_models.matching.calibration import USUAL, Cohort
 from palmary_models.matching.gallery import Shelf
 from palmary_models.matching.probe import FAR_OFFSETS, FAR_POSITIONS, Crop, View
 from palmary_models.matching.projection import SKETCH_BITS
@@ -19,6 +20,7 @@ FINALIST_Z = 2.0
 # Strangers reach this z by chance. What a doubted palm has beyond it counts against the others.
 CHANCE_Z = 4.0
 MARK_WEIGHT = 1.5
+MARK_WITNESSES = 4
 _TEXTURE, _LINES = range(2)
 
 
@@ -32,7 +34,6 @@ class Inquiry:
         self.strongest: dict[int, float] = {}
         self.trusted: dict[int, float] = {}
         self._examined: set[int] = set()
-        self._doubted_leaders: list[tuple[float, int]] | None = None
 
         textures, lines = crop.near_views()
         self._sketches = shelf.model.texture.sketch(textures), shelf.model.lines.sketch(lines)
@@ -58,6 +59,17 @@ class Inquiry:
         self._examined.update(fresh)
         self._examine(fresh, View(self.crop.upright))
 
+    def without_marks(self) -> "Inquiry":
+        """Start again without the marks that several palms share with the crop, if there are any.
+
+        They would draw every alignment to themselves, and hide the crop's own palm.
+        """
+        bar = USUAL.strength(CHANCE_Z)
+        alike = [self._newest(palm) for palm, strength in self.strongest.items() if strength > bar]
+        if len(alike) < MARK_WITNESSES:
+            return self
+        return Inquiry(self.crop.without(blemishes(self.crop.template.imprint, alike)), self.shelf)
+
     def widen(self, only: Sequence[int] | None = None) -> None:
         """Nominate among all the far views, and compare each nominee in the view that found it."""
         poses = self.crop.far_poses()
@@ -75,11 +87,10 @@ class Inquiry:
     def z(self, palm: int) -> tuple[float, float]:
         """Return a compared palm's z from all comparisons, and from the trusted ones.
 
-        Where another palm agrees strongly and is doubted, a mark is at work. This palm may share
-        it and have slipped past the guards, so it has to be that much stronger.
+        Where another palm agrees too well, a mark is at work. This palm may share it and have
+        slipped past the guards, so it has to be that much stronger.
         """
-        rival = next((strength for strength, other in self._doubted() if other != palm), 0)
-        marked = max(self.cohort.z(rival) - CHANCE_Z, 0)
+        marked = next((excess for excess, other in self._suspects() if other != palm), 0)
         trusted = self.cohort.z(self.trusted.get(palm, 0)) - MARK_WEIGHT * marked
         return self.cohort.z(self.strongest[palm]), trusted
 
@@ -92,20 +103,31 @@ class Inquiry:
         bits = np.bitwise_count(stored ^ self._sketches).sum(axis=2).min(axis=1)
         return sum(math.cos(math.pi * n / SKETCH_BITS) for n in bits.tolist()) / 2
 
-    def _doubted(self) -> list[tuple[float, int]]:
-        """Return the two strongest palms whose strongest comparison is not trusted."""
-        if self._doubted_leaders is None:
-            doubted = [(s, p) for p, s in self.strongest.items() if s != self.trusted.get(p)]
-            self._doubted_leaders = sorted(doubted, reverse=True)[:2]
-        return self._doubted_leaders
+    def _suspects(self) -> list[tuple[float, int]]:
+        """Return the palms that agree beyond chance, the most suspect first, and by how much z.
+
+        A doubted agreement is suspect as a whole. A trusted one may be a duplicate enrolment, so
+        only that part counts which the cohort takes away.
+        """
+        bar, suspects = USUAL.strength(CHANCE_Z), []
+        for palm, strength in self.strongest.items():
+            if strength > bar:
+                z, trusted = self.cohort.z(strength), self.trusted.get(palm, 0)
+                doubt = z - CHANCE_Z if trusted < strength - 1 else 0
+                discount = USUAL.z(trusted) - self.cohort.z(trusted) if trusted > bar else 0
+                suspects.append((max(doubt, discount), palm))
+        return sorted(suspects, reverse=True)
 
     def _nominate(self, ensemble: int, count: int) -> list[int]:
         nearest = self.shelf.sketches.nearest(ensemble, self._sketches[ensemble], count)
         return [palm for palm, _ in nearest]
 
+    def _newest(self, palm: int) -> bytes:
+        return self.shelf.imprints[palm][-imprint.SIZE :]
+
     def _screen(self, palms: Sequence[int], view: View) -> list[float]:
         """Compare the newest sample of each palm."""
-        return self._compare(palms, [self.shelf.imprints[p][-imprint.SIZE :] for p in palms], view)
+        return self._compare(palms, [self._newest(palm) for palm in palms], view)
 
     def _examine(self, palms: Sequence[int], view: View) -> None:
         if palms:
@@ -120,5 +142,4 @@ class Inquiry:
                 self.strongest[palm] = strength
             if trusted and strength > self.trusted.get(palm, 0):
                 self.trusted[palm] = strength
-        self._doubted_leaders = None
         return strengths

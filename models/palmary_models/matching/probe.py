@@ -56,11 +56,11 @@ class View(NamedTuple):
 class Crop:
     """One ROI of one image."""
 
-    def __init__(self, band: Band, roi: Grey) -> None:
+    def __init__(self, band: Band, roi: Grey, upright: Pose | None = None) -> None:
         self.band = band
         self.roi = roi
         # Not cached_property: in Python 3.11 that holds one lock for all instances.
-        self._upright: Pose | None = None
+        self._upright = upright
         self._template: Template | None = None
 
     @property
@@ -74,6 +74,10 @@ class Crop:
         if self._template is None:
             self._template = assemble(self.roi, self.upright.layers, self.upright.responses)
         return self._template
+
+    def without(self, area: Mask) -> "Crop":
+        """Return the crop with no relief in an area (64, 64)."""
+        return Crop(self.band, self.roi, Pose(Relief._make(m * ~area for m in self.upright.layers)))
 
     def compare(self, imprints: Iterable[bytes], view: View | None = None) -> tuple[Floats, Mask]:
         """Return how strongly each imprint agrees with a view, and whether that is trusted."""

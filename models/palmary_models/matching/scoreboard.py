@@ -30,6 +30,11 @@ class Scoreboard:
                 scores[palm] = self._guarded(calibration.fuse(every), calibration.fuse(trusted))
         return scores
 
+    def look_further(self, only: Sequence[int] | None) -> None:
+        self._inquiries = [inquiry.without_marks() for inquiry in self._inquiries]
+        for inquiry in self._inquiries:
+            inquiry.widen(only)
+
     def finalists(self, leaders: int) -> set[int]:
         """Return the palms that stand out in any inquiry, and the strongest few of each."""
         palms: set[int] = set()

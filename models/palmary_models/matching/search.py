@@ -46,8 +46,7 @@ def search(
 
         scores = board.examine(board.finalists(0) if only is None else only)
         if wider and max(scores.values(), default=0) < threshold:
-            for inquiry in inquiries:
-                inquiry.widen(only)
+            board.look_further(only)
             scores = board.examine(board.finalists(SECOND_FINALISTS) if only is None else only)
         if only is None and top:
             scores |= board.examine(board.finalists(top) - scores.keys())

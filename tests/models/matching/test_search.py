@@ -6,14 +6,16 @@ import numpy as np
 import pytest
 
 from benchmarks import marks
+from palmary_models.features.template import extract
 from palmary_models.matching import calibration
+from palmary_models.matching.blemishes import blemishes
 from palmary_models.matching.decision import Candidate, decide
 from palmary_models.matching.enrolment import owners, strays
 from palmary_models.matching.gallery import Gallery
 from palmary_models.matching.probe import Probe
 from palmary_models.matching.search import identify, verify
 from palmary_models.terms import Band, Outcome
-from tests.models.matching.palms import SIZE, gallery, image, model, palm, probe
+from tests.models.matching.palms import SIZE, gallery, image, model, palm, probe, roi
 
 RED, NIR, WHITE = Band.RED, Band.NIR, Band.WHITE
 
@@ -176,3 +178,12 @@ def test_owners_are_other_subjects_with_this_palm():
 def test_strays_are_the_images_of_another_palm(numbers, enrolled, expected):
     images = Probe([image(number, 5 + shot) for shot, number in enumerate(numbers)])
     assert strays(images, palm(enrolled).templates if enrolled else {}) == expected
+
+
+def test_a_mark_on_every_image_is_found_and_nothing_else_is():
+    pattern = np.random.default_rng(0).normal(0, 30, (32, 32)).repeat(4, 0).repeat(4, 1)
+    pattern[:, 48:] = 0
+    own, *others = (extract(roi(n, change=pattern.__add__)).imprint for n in range(9))
+    found = blemishes(own, others)
+    assert found[:, :20].mean() > 0.8
+    assert not found[:, 32:].any()
