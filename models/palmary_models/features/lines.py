@@ -18,7 +18,8 @@ FAINT = 0.05
 
 _WIDTH = 2 * REACH + 1
 _TAPS = _WIDTH**2 // 2 + 1
-_NOISE = np.random.RandomState(0).randint(0, 256, 1 << 17, np.uint8)  # its stream never changes
+# Unlike the newer generators, this one promises the same stream in every release of numpy.
+_NOISE = np.frombuffer(np.random.RandomState(0).bytes(1 << 17), np.uint8)
 
 
 def gabor_kernels() -> Floats:

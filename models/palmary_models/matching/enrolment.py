@@ -65,7 +65,7 @@ def _unlinked(crops: Mapping[int, Crop], palm: list[Template]) -> list[int]:
 def _fits_upright(crop: Crop, palm: Sequence[Template]) -> bool:
     """Settle the usual case without the cost of a search."""
     strengths, trusted = crop.compare([template.imprint for template in palm])
-    z = calibration.USUAL.z(strengths[trusted].max(initial=0))
+    z = calibration.USUAL.z(float(strengths[trusted].max(initial=0)))
     return calibration.score(z, len(palm)) >= calibration.threshold(DEFAULT_FPIR, 1)
 
 
