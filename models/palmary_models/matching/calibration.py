@@ -10,11 +10,12 @@ USUAL_SPREAD = 0.7
 # A probe's own comparisons are believed as far as they outnumber these.
 PRIOR_WEIGHT = 8
 FEWEST_OTHERS = 8
-# The tail of z is heavier than a normal one, and its logarithm nearly a straight line. It thins
-# towards the end of what could be measured, at z = 6.5; past that the gentler slope is assumed.
+# The tail of z is heavier than a normal one, and its logarithm nearly a straight line.
 SCORE_AT_ZERO = 9.5
 SCORE_PER_Z = 6.6
-THINNING_FROM_Z = 5.5
+# It is thinner where the measurements end. Another camera's may not be, so that gain is given back
+# before the default threshold is reached.
+THIN_FROM_Z, THINNEST_Z, THIN_TO_Z = 5.5, 6.5, 8.5
 THINNING = 4.2
 # In a larger gallery a stranger's palm must first be nominated. This is the most that earns.
 COMPARED_PALMS = 48
@@ -61,7 +62,8 @@ def score(z: float, samples: int, crops: int = 1, among: int = 1) -> float:
 
     `among` is the number of palms from which this one was nominated.
     """
-    tail = SCORE_AT_ZERO + SCORE_PER_Z * z + THINNING * min(max(z - THINNING_FROM_Z, 0), 1)
+    end = THIN_FROM_Z if z < THINNEST_Z else THIN_TO_Z
+    tail = SCORE_AT_ZERO + SCORE_PER_Z * z + THINNING * max((z - end) / (THINNEST_Z - end), 0)
     nomination = min(max(5 * math.log10(among / COMPARED_PALMS), 0), NOMINATION_CREDIT)
     return tail + nomination - 10 * math.log10(samples**SAMPLE_INDEPENDENCE * crops)
 
