@@ -8,7 +8,7 @@ from palmary_models.arrays import Bytes, Grey
 from palmary_models.imaging.hand.edges import outline_strength
 from palmary_models.imaging.hand.locator import Sighting, locate
 from palmary_models.imaging.lazy import lazy
-from palmary_models.imaging.quality import Quality, assess
+from palmary_models.imaging.quality import Purpose, Quality, assess
 from palmary_models.imaging.roi import ROI_SIZE, Roi, resize, to_grey
 from palmary_models.terms import Input
 
@@ -74,6 +74,8 @@ class Frame:
         if self._is_small():
             if self.quality.patchiness < _PATCHY or self._outline() < _STARK_OUTLINE:
                 return False
+        elif self.quality.refusals(Purpose.ENROL):
+            return True  # No good as a ROI, so a full search can only help.
         elif outline_strength(self.whole.core, skip_clipped=False) < _FAINT_OUTLINE:
             return False
         glimpses = locate(self.pixels, at_a_glance=True)

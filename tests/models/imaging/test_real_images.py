@@ -41,7 +41,6 @@ OTHER_PHOTOS = [
     scenes.colourless_on_white,
     scenes.on_any_colour,
     scenes.with_sleeve_and_ring,
-    scenes.fingers_together,
 ]
 
 
@@ -80,9 +79,11 @@ def test_whole_hands_are_found_and_strangers_are_not(name):
     [
         *((name, change, 0.97) for name in (POLYU, COEP) for change in ANY_CAMERA),
         *((COEP, change, 0.97) for change in BACKGROUNDS),
-        *((name, change, 0.85) for name in (POLYU, COEP) for change in OTHER_RIGS),
-        *((COEP, change, 0.85) for change in OTHER_PHOTOS),
-        (COEP, scenes.on_clutter, 0.5),
+        *((name, change, 0.95) for name in (POLYU, COEP) for change in OTHER_RIGS),
+        *((COEP, change, 0.95) for change in OTHER_PHOTOS),
+        # These two are known weaknesses; the floors only keep them from growing.
+        (COEP, scenes.fingers_together, 0.8),
+        (COEP, scenes.on_clutter, 0.7),
     ],
 )
 def test_changed_hands_are_found_and_strangers_are_not(name, change, least):

@@ -127,7 +127,7 @@ def _misfits(
     shape: Shape, edges: Edges, pose: Pose, left: Valley, right: Valley
 ) -> Iterator[float]:
     """Yield what speaks against the pose, a piece at a time so that a bad one is left early."""
-    yield _PALM_RADIUS.misfit(_depths(shape, pose, _AROUND_PALM).max())
+    yield _PALM_RADIUS.misfit(float(_depths(shape, pose, _AROUND_PALM).max()))
     # Seen from outside, fingertips are valleys in the background. A hand that small ends in view.
     if pose.span < 0.42 * min(shape.depth.shape):
         yield _FRAME_COVERED.misfit(shape.reach)
@@ -145,7 +145,7 @@ def _misfits(
         yield _INNER_LEAN.misfit(inner) + _OUTER_LEAN.misfit(outer) + _OPENING.misfit(inner + outer)
     for skin in _depths(shape, pose, _OUTWARDS) > 0:
         yield _HALF_WIDTH.misfit(_STEP * int(len(skin) if skin.all() else skin.argmin()))
-    yield _HALF_FINGER.misfit(_depths(shape, pose, _FINGER_ROOTS).max())
+    yield _HALF_FINGER.misfit(float(_depths(shape, pose, _FINGER_ROOTS).max()))
     others = [
         ((valley.tip - pose.origin) / pose.across, valley.bend)
         for valley in shape.valleys
