@@ -17,6 +17,7 @@ CHANCE_TRIMMED = 0.45
 # Steadies the spread that one comparison sees.
 USUAL_SPREAD = 0.008
 COARSE_WEIGHT = 2.5
+USUAL_SKIN = 0.95
 
 
 @kernel
@@ -52,7 +53,11 @@ def is_trusted(m: Measures, skin: float) -> bool:
     beyond_rival = (m.rival - m.distance) / agreement
     coarse = (2 * m.coarse_trimmed + m.coarse_quiet) / 3
     # A hand seldom lands in exactly the same place twice, and a mark always does.
-    moved = min(max((m.pull - 0.04) / 0.06, (m.at_rest - m.distance - 0.04) / 0.03, 0.0), 1.0)
+    gain = m.at_rest - m.distance
+    moved = min(max((m.pull - 0.04) / 0.06, (gain - 0.04) / 0.03, 0.0), 1.0)
+    # Blank areas hint at marks, but where the hand has plainly moved they only thin the evidence.
+    blank = max(USUAL_SKIN - skin, 0.0)
+    cleanness = 16 * skin + 26 * blank * (gain > 0.07 or m.pull > 0.09)
 
     widespread = beyond_best_blocks > 0.3 and beyond_loud_parts + 0.6 * beyond_rival > 1
     # Bands agree at many shifts. So do two copies of one image, a little.
@@ -61,5 +66,5 @@ def is_trusted(m: Measures, skin: float) -> bool:
     asked = max(2.1 * agreement + 0.03, 4.5 * (m.quiet - m.distance) + 0.18)
     at_both_scales = coarse > min(asked, 0.65)
     # The less the hand moved, the cleaner the image and the fuller the agreement must be.
-    beyond_stillness = 19 * moved + 13 * beyond_rival + 28 * coarse + 16 * skin > 50.5
+    beyond_stillness = 19 * moved + 13 * beyond_rival + 28 * coarse + cleanness > 50.5
     return widespread and peaked and at_both_scales and beyond_stillness
