@@ -14,6 +14,7 @@ from palmary_models.matching.projection import SKETCH_BITS
 
 NOMINEES = 16
 TEXTURE_NOMINEES = 8
+SECOND_NOMINEES = 64
 FAR_NOMINEES = 24
 # A nominee whose newest sample stands out by this z has all its samples compared.
 FINALIST_Z = 2.0
@@ -71,7 +72,10 @@ class Inquiry:
         return Inquiry(self.crop.without(blemishes(self.crop.template.imprint, alike)), self.shelf)
 
     def widen(self, only: Sequence[int] | None = None) -> None:
-        """Nominate among all the far views, and compare each nominee in the view that found it."""
+        """Take more nominees of the near views, and those of the far ones where they were found."""
+        if only is None:
+            more = self._nominate(_LINES, SECOND_NOMINEES)
+            self._screen([p for p in more if p not in self.strongest], View(self.crop.upright))
         poses = self.crop.far_poses()
         sketches = np.concatenate(
             [self.shelf.model.lines.sketch(p.views(FAR_OFFSETS)) for p in poses]
