@@ -15,6 +15,7 @@ from fastapi import FastAPI, File, Form, UploadFile
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.pipeline import make_pipeline
+from threadpoolctl import threadpool_limits
 
 NEIGHBOURS = [(0, 6), (-4, 4), (-6, 0), (-4, -4), (0, -6), (4, -4), (6, 0), (4, 4)]
 CELL = np.add.outer(np.arange(128) // 16 * 8, np.arange(128) // 16)
@@ -75,6 +76,9 @@ def create_app():
             chosen = random.choice(x.shape[1], 250, replace=False)
             member = make_pipeline(PCA(0.99), LinearDiscriminantAnalysis())
             members.append((chosen, member.fit(x[:, chosen], subjects)))
+        # For one probe at a time, the libraries' own threads cost more than they save.
+        threadpool_limits(1)
+        cv2.setNumThreads(1)
 
     @app.post("/v1/identify")
     def identify(red: UploadFile):
