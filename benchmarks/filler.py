@@ -1,6 +1,7 @@
 """Synthetic palms that fill large galleries. They are extracted once and kept in a cache file."""
 
 from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 
 import numpy as np
 from platformdirs import user_cache_path
@@ -25,7 +26,8 @@ def templates(start, stop):
     with CACHE.open("ab") as file:
         missing = range(file.truncate(file.tell() // size * size) // size, stop)
         if missing:
-            with ProcessPoolExecutor(initializer=one_thread) as pool:
+            # OpenCV's threads do not survive a fork.
+            with ProcessPoolExecutor(None, get_context("spawn"), one_thread) as pool:
                 file.writelines(pool.map(_record, missing, chunksize=200))
     for record in np.memmap(CACHE, np.uint8, "r").reshape(-1, size)[start:stop]:
         yield Template.from_bytes(record.tobytes())

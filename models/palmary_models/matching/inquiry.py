@@ -14,6 +14,8 @@ from palmary_models.matching.projection import SKETCH_BITS
 
 NOMINEES = 16
 TEXTURE_NOMINEES = 8
+# Among more palms a scan costs as much as the verifier, and texture waits for the second search.
+LARGE_SHELF = 20_000
 SECOND_NOMINEES = 64
 FAR_NOMINEES = 24
 # A nominee whose newest sample stands out by this z has all its samples compared.
@@ -38,8 +40,11 @@ class Inquiry:
 
         textures, lines = crop.near_views()
         self._sketches = shelf.model.texture.sketch(textures), shelf.model.lines.sketch(lines)
-        by_lines = self._nominate(_LINES, NOMINEES)
-        nominees = list({*by_lines, *self._nominate(_TEXTURE, TEXTURE_NOMINEES)})
+        if len(shelf.sketches) <= LARGE_SHELF:
+            by_lines = self._nominate(_LINES, NOMINEES)
+            nominees = list({*by_lines, *self._nominate(_TEXTURE, TEXTURE_NOMINEES)})
+        else:
+            nominees = by_lines = self._nominate(_LINES, NOMINEES + TEXTURE_NOMINEES)
         self.cohort = Cohort.of(self._screen(nominees, View(crop.upright)))
         # The newest sample may be a poor one, so the ensemble's favourite is a finalist regardless.
         self.finalists = {*by_lines[:1], *self.standing_out()}
@@ -74,7 +79,8 @@ class Inquiry:
     def widen(self, only: Sequence[int] | None = None) -> None:
         """Take more nominees of the near views, and those of the far ones where they were found."""
         if only is None:
-            more = self._nominate(_LINES, SECOND_NOMINEES)
+            more = {*self._nominate(_LINES, SECOND_NOMINEES)}
+            more.update(self._nominate(_TEXTURE, TEXTURE_NOMINEES))
             self._screen([p for p in more if p not in self.strongest], View(self.crop.upright))
         poses = self.crop.far_poses()
         sketches = np.concatenate(

@@ -7,6 +7,7 @@ from functools import cache
 from typing import Self
 
 import numpy as np
+from scipy.linalg import eigh
 
 from palmary_models.arrays import Matrix, Words
 from palmary_models.features import line_energy, texture
@@ -83,7 +84,8 @@ def _discriminant_axes(form: Matrix, between: Matrix) -> Matrix:
     metric = np.linalg.cholesky(form / form.diagonal().mean() + 1e-6 * np.eye(len(form)))
     # Palms that are yet to be enrolled differ in ways that those so far do not.
     between = between + 0.05 * between.diagonal().mean() * np.eye(len(between))
-    variances, axes = np.linalg.eigh((metric.T @ between @ metric).astype(np.float32))
+    metric, between = metric.astype(np.float32), between.astype(np.float32)
+    variances, axes = eigh(metric.T @ between @ metric, driver="evd")
     # Turned down a little, the widest axes no longer decide every bit between them.
     weights = variances[-SKETCH_BITS:].clip(min=1e-6 * variances[-1] + 1e-30) ** -0.2
     strongest: Matrix = metric @ (axes[:, -SKETCH_BITS:] * weights)

@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks import marks
 from palmary_models.features.template import extract
-from palmary_models.matching import calibration
+from palmary_models.matching import calibration, inquiry
 from palmary_models.matching.blemishes import blemishes
 from palmary_models.matching.decision import Candidate, decide
 from palmary_models.matching.enrolment import owners, strays
@@ -187,3 +187,8 @@ def test_a_mark_on_every_image_is_found_and_nothing_else_is():
     found = blemishes(own, others)
     assert found[:, :20].mean() > 0.8
     assert not found[:, 32:].any()
+
+
+def test_a_large_gallery_gives_the_same_answers(monkeypatch):
+    monkeypatch.setattr(inquiry, "LARGE_SHELF", 10)
+    assert [named(gallery(), probe(n)) for n in (1, 2, 900)] == [1, 2, None]
