@@ -11,15 +11,15 @@ USUAL_SPREAD = 0.7
 PRIOR_WEIGHT = 8
 FEWEST_OTHERS = 8
 # The tail of z is heavier than a normal one, and its logarithm nearly a straight line.
-SCORE_AT_ZERO = 9.5
+SCORE_AT_ZERO = 8.5
 SCORE_PER_Z = 6.6
 # It is thinner where the measurements end. Another camera's may not be, so that gain is given back
 # before the default threshold is reached.
 THIN_FROM_Z, THINNEST_Z, THIN_TO_Z = 5.5, 6.5, 8.5
 THINNING = 4.2
 # In a larger gallery a stranger's palm must first be nominated. This is the most that earns.
-COMPARED_PALMS = 48
-NOMINATION_CREDIT = 4.0
+COMPARED_PALMS = 30
+NOMINATION_CREDIT = 5.0
 # Samples of one palm are alike, so n of them give a stranger fewer than n chances.
 SAMPLE_INDEPENDENCE = 0.7
 BAND_CORRELATION = 0.7
