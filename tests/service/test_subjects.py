@@ -41,7 +41,19 @@ def test_list_pages_and_filters(api):
     assert api.names(q="%") == ["100%"]
     assert api.names(device="gate 0", limit=1) == ["Émile", "bo", "100%"]
     assert api.names(q="M", device="gate 1") == ["emma", "ÉMILIE"]
-    assert api.subjects()[0]["palms"] == [{"hand": "unspecified", "bands": {"white": 2}}]
+
+
+def test_list_counts_samples_by_hand_and_band_in_the_order_of_enrolment(api):
+    ok(api.enrol("ana", 1, (0, 1), ["red"], hand="right"), 201)
+    ok(api.enrol("ana", 2, hand="left"), 201)
+    ok(api.enrol("ana", 1, bands=["nir"], hand="right"), 201)
+    (emptied,) = ok(api.enrol("bo", 3), 201)["samples"]
+    ok(api("DELETE", f"/v1/samples/{emptied['id']}"), 204)
+    right, left = {"red": 2, "nir": 1}, {"white": 1}
+    assert [subject["palms"] for subject in api.subjects()] == [
+        [{"hand": "right", "bands": right}, {"hand": "left", "bands": left}],
+        [],
+    ]
 
 
 def test_rename_keeps_the_pseudonym_and_frees_the_old_id(api):

@@ -1,7 +1,6 @@
 """List, show, edit and export subjects."""
 
 from base64 import b64encode
-from collections import defaultdict
 from dataclasses import replace
 
 from palmary import schemas
@@ -10,7 +9,7 @@ from palmary.services import erasure, views
 from palmary.services.caller import Caller
 from palmary.services.roster import batches
 from palmary.storage import audit, samples, subjects
-from palmary.storage.records import SampleRecord, SubjectRecord
+from palmary.storage.records import SubjectRecord
 from palmary.storage.transactions import Reading
 
 
@@ -19,10 +18,8 @@ def page(caller: Caller, query: schemas.SubjectQuery) -> schemas.SubjectPage:
     with caller.read() as tx:
         keys = _find_keys(caller, tx, query, query.limit + 1)
         shown = keys[: query.limit]
-        held: defaultdict[int, list[SampleRecord]] = defaultdict(list)
-        for sample in samples.load(tx, shown):
-            held[sample.subject].append(sample)
-        items = [views.summary(subject, held[subject.key]) for subject in subjects.load(tx, shown)]
+        counts = samples.count(tx, shown)
+        items = [views.summary(each, counts[each.key]) for each in subjects.load(tx, shown)]
     cursor = str(shown[-1]) if len(keys) > len(shown) else None
     return schemas.SubjectPage(items=items, next_cursor=cursor)
 
@@ -30,8 +27,7 @@ def page(caller: Caller, query: schemas.SubjectQuery) -> schemas.SubjectPage:
 def show(caller: Caller, name: str) -> schemas.Subject:
     """Show one subject."""
     with caller.read() as tx:
-        subject = require(caller, tx, name)
-        return views.subject(subject, samples.load(tx, [subject.key]))
+        return describe(tx, require(caller, tx, name))
 
 
 def edit(caller: Caller, name: str, edits: schemas.SubjectEdit) -> schemas.Subject:
@@ -50,7 +46,7 @@ def edit(caller: Caller, name: str, edits: schemas.SubjectEdit) -> schemas.Subje
             subject = replace(subject, expires_at=edits.expires_at)
         subjects.save(tx, subject)
         caller.audit(tx, "subject.edited", subject.id, fields=sorted(edits.model_fields_set))
-        return views.subject(subject, samples.load(tx, [subject.key]))
+        return describe(tx, subject)
 
 
 def export(caller: Caller, name: str) -> schemas.Export:
@@ -58,10 +54,10 @@ def export(caller: Caller, name: str) -> schemas.Export:
     with caller.write() as tx:
         subject = require(caller, tx, name)
         caller.audit(tx, "subject.exported", subject.id)
-        held = samples.load_full(tx, [subject.key])
+        summary, held = _summary(tx, subject), samples.load_full(tx, [subject.key])
         trail = audit.page(tx, pseudonym=subject.id)
     return schemas.Export(
-        **vars(views.summary(subject, held)),
+        **vars(summary),
         gallery=caller.gallery_name,
         audit=list(map(views.audit_entry, trail)),
         samples=[
@@ -82,6 +78,16 @@ def require(caller: Caller, tx: Reading, name: str, which: str = "this id") -> S
     if subject is None or subject.expired:
         raise erasure.no_subject(which)
     return subject
+
+
+def describe(tx: Reading, subject: SubjectRecord) -> schemas.Subject:
+    """Show a subject, and list their samples."""
+    held = list(map(views.sample, samples.load(tx, [subject.key])))
+    return schemas.Subject(**vars(_summary(tx, subject)), samples=held)
+
+
+def _summary(tx: Reading, subject: SubjectRecord) -> schemas.SubjectSummary:
+    return views.summary(subject, samples.count(tx, [subject.key])[subject.key])
 
 
 def _find_keys(caller: Caller, tx: Reading, query: schemas.SubjectQuery, count: int) -> list[int]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from palmary import schemas
 from palmary.problems import Fault, ServiceError
 from palmary.schemas import Hand
-from palmary.services import captures, directory, views
+from palmary.services import captures, directory
 from palmary.services.caller import Caller
 from palmary.services.enrolment import check_room, enrolled_templates
 from palmary.storage import models, replies, samples, subjects
@@ -41,7 +41,7 @@ def merge(caller: Caller, request: schemas.MergeRequest) -> schemas.Subject:
         replies.move(tx, source.key, target.key)
         subjects.remove(tx, source)
         caller.audit(tx, "subject.merged", target.id, source=source.id)
-        return views.subject(target, samples.load(tx, [target.key]))
+        return directory.describe(tx, target)
 
 
 def duplicates(

@@ -1,11 +1,8 @@
 """Stored records as the API shows them."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-
 from palmary import schemas
 from palmary.storage.records import AuditRecord, SampleRecord, SubjectRecord
-from palmary_models.terms import Band
+from palmary.storage.samples import Counts
 
 
 def sample(record: SampleRecord) -> schemas.Sample:
@@ -13,11 +10,8 @@ def sample(record: SampleRecord) -> schemas.Sample:
     return schemas.Sample.model_validate(record, from_attributes=True)
 
 
-def summary(record: SubjectRecord, samples: Iterable[SampleRecord]) -> schemas.SubjectSummary:
-    """Show a subject, and count their samples."""
-    counts: defaultdict[schemas.Hand, Counter[Band]] = defaultdict(Counter)
-    for each in samples:
-        counts[each.hand][each.band] += 1
+def summary(record: SubjectRecord, counts: Counts) -> schemas.SubjectSummary:
+    """Show a subject, and how many samples they have."""
     return schemas.SubjectSummary(
         subject=record.name,
         pseudonym=record.id,
@@ -26,11 +20,6 @@ def summary(record: SubjectRecord, samples: Iterable[SampleRecord]) -> schemas.S
         expires_at=record.expires_at,
         palms=[schemas.PalmSummary(hand=hand, bands=bands) for hand, bands in counts.items()],
     )
-
-
-def subject(record: SubjectRecord, samples: Sequence[SampleRecord]) -> schemas.Subject:
-    """Show a subject, and list their samples."""
-    return schemas.Subject(**vars(summary(record, samples)), samples=list(map(sample, samples)))
 
 
 def audit_entry(record: AuditRecord) -> schemas.AuditEntry:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import fields
 from typing import Any
 
-from sqlalchemy import Row, bindparam, delete, insert, select, update
+from sqlalchemy import Row, bindparam, delete, func, insert, select, update
 
 from palmary.schemas import Hand
 from palmary.storage import templates, tombstones
@@ -23,6 +23,15 @@ _WITH_CONTENTS = (
     .select_from(samples.join(images).join(template_table))
     .order_by(template_table.c.extractor.desc())
 )
+_PLACE = samples.c["subject", "hand", "band"]
+_COUNTS = (
+    select(*_PLACE, func.count())
+    .where(samples.c.subject.in_(bindparam("subjects")))
+    .group_by(*_PLACE)
+    .order_by(func.min(samples.c.key))
+)
+
+Counts = dict[Hand, dict[Band, int]]
 
 
 def find(tx: Reading, id: str) -> SampleRecord | None:
@@ -49,6 +58,14 @@ def load_full(tx: Reading, subjects: Collection[int]) -> list[FullSample]:
         )
         for row in {row.key: row for row in rows}.values()
     ]
+
+
+def count(tx: Reading, subjects: Collection[int]) -> dict[int, Counts]:
+    """Count each subject's samples by hand and band, in the order of their first enrolment."""
+    counts: dict[int, Counts] = {subject: {} for subject in subjects}
+    for subject, hand, band, number in tx.connection.execute(_COUNTS, {"subjects": list(subjects)}):
+        counts[subject].setdefault(Hand(hand), {})[Band(band)] = number
+    return counts
 
 
 def add(tx: Writing, gallery: int, records: Sequence[FullSample]) -> None:
