@@ -1,4 +1,5 @@
 import json
+import unicodedata
 
 from tests.service.harness import ok, png
 
@@ -27,6 +28,15 @@ def test_import_enrols_the_good_files_reports_the_rest_and_can_run_again(server,
     again = server.deployment.run(*command, status=1).stdout
     assert "1 enrolled, 3 enrolled before, 2 refused" in again
     assert [s["palms"][0]["bands"]["white"] for s in api.subjects()] == [2, 2]
+
+
+def test_folders_of_like_names_lose_no_image_and_swap_no_name(server, api, tmp_path):
+    decomposed = unicodedata.normalize("NFD", "José/2.png")
+    hands = {"ana/left.png": png(1), "ana-left/1.png": png(2)}
+    lay_out(tmp_path, hands | {"José/1.png": png(3), decomposed: png(3, 1)})
+    server.deployment.run("import", tmp_path, "--gallery", api.gallery)
+    assert [api.who(1), api.who(2)] == ["ana", "ana-left"]
+    assert len(ok(api.subject("GET", "José"))["samples"]) == 2
 
 
 def test_manifest_gives_hands_bands_and_captures(server, api, tmp_path):

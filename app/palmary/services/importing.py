@@ -1,6 +1,6 @@
 """Enrol a list of files, palm by palm, under the same checks as the API's."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -53,7 +53,8 @@ class Importer:
             )
         except ValidationError as error:
             fault = error.errors()[0]
-            self._refuse(entries, "invalid_request", f"The {fault['loc'][0]}: {fault['msg']}.")
+            cause = fault["msg"].removeprefix("Value error, ")
+            self._refuse(entries, "invalid_request", f"The {fault['loc'][0]}: {cause}.")
             return
         stored = self._stored_pixels(options)
         pending: dict[Entry, Shot] = {}
@@ -121,12 +122,16 @@ def by_palm(entries: Iterable[Entry]) -> list[list[Entry]]:
     """Group files by the palm that they show."""
     palms = defaultdict(list)
     for entry in entries:
-        palms[entry.palm].append(entry)
+        # A label alone will not do: the left hand in a folder `ana` shares one with `ana-left`.
+        palms[entry.subject, entry.palm].append(entry)
     return list(palms.values())
 
 
 def _captures(entries: Iterable[Entry]) -> list[dict[Band, Entry]]:
-    captures: defaultdict[tuple[int, int], dict[Band, Entry]] = defaultdict(dict)
+    # Two folders may spell one name, and each then has a first shot.
+    seen: Counter[tuple[int, int, Band]] = Counter()
+    captures: defaultdict[tuple[int, int, int], dict[Band, Entry]] = defaultdict(dict)
     for entry in entries:
-        captures[entry.session, entry.shot][entry.band] = entry
+        seen[place := (entry.session, entry.shot, entry.band)] += 1
+        captures[entry.session, entry.shot, seen[place]][entry.band] = entry
     return [captures[moment] for moment in sorted(captures)]
