@@ -1,5 +1,7 @@
+import os
 import shutil
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import count
 
@@ -77,13 +79,13 @@ def test_backup_taken_amid_writes_holds_whole_enrolments(deployment, tmp_path):
             if done.is_set():
                 return
 
-    writer = threading.Thread(target=write)
-    writer.start()
-    try:
-        deployment.run("backup", file)
-    finally:
-        done.set()
-        writer.join()
+    with ThreadPoolExecutor(1) as pool:
+        writer = pool.submit(write)
+        try:
+            deployment.run("backup", file)
+        finally:
+            done.set()
+    writer.result()
     secret = deployment.settings.get("PALMARY_SECRET_KEY") or (
         (deployment.data / "secret.key").read_text()
     )
@@ -128,7 +130,20 @@ def test_restore_asks_for_the_secret_key_and_takes_it_from_the_data_folder(backe
     assert sqlite.count("subjects") == 1
 
 
+def test_backup_to_a_link_renews_the_file_behind_it(backed_up, tmp_path):
+    link, target = tmp_path / "link", tmp_path / "on another disk"
+    earlier = (backed_up.folder / "backup").read_bytes()
+    target.write_bytes(earlier)
+    link.symlink_to(target)
+    backed_up.run("backup", link)
+    assert link.is_symlink()
+    assert target.read_bytes() != earlier
+
+
 def test_backup_overwrites_no_other_file_and_invents_no_database(backed_up, sqlite):
     refused = backed_up.run("backup", backed_up.data / "secret.key", status=1)
     assert "not a backup" in refused.stderr
+    os.mkfifo(pipe := sqlite.folder / "pipe")
+    assert "not a backup" in backed_up.run("backup", pipe, status=1).stderr
+    assert pipe.is_fifo()
     assert "no database" in sqlite.run("backup", sqlite.folder / "backup", status=1).stderr

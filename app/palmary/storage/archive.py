@@ -65,14 +65,12 @@ class Part(_Stored):
 
 def write(path: Path, secret: str, header: Header, parts: Iterable[Part]) -> None:
     """Write a backup. An earlier one at that path stays until the new one is whole."""
-    if path.exists() and path.stat().st_size:
-        with path.open("rb") as existing:
-            if existing.read(len(_MAGIC)) != _MAGIC:
-                raise OperatorError(f"{path} exists and is not a backup. Choose another name.")
+    if path.exists() and not _replaceable(path):
+        raise OperatorError(f"{path} exists and is not a backup. Choose another name.")
     header = header.model_copy(update={"salt": os.urandom(SALT_BYTES)})
     line = header.model_dump_json().encode() + b"\n"
     cipher = cipher_from(secret, header.salt)
-    with files.replacing(path) as file:
+    with files.replacing(path.resolve()) as file:
         file.write(_MAGIC + line)
         for number, part in enumerate(_ended(parts)):
             sealed = cipher.encrypt(_nonce(number), part.model_dump_json().encode(), line)
@@ -135,6 +133,13 @@ class Archive:
 
     def _damaged(self) -> OperatorError:
         return OperatorError(f"{self._file.name} is damaged or cut short. Nothing was changed.")
+
+
+def _replaceable(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(len(_MAGIC)) in {b"", _MAGIC}
 
 
 def _ended(parts: Iterable[Part]) -> Iterator[Part]:
