@@ -8,6 +8,8 @@ from datetime import UTC, datetime
 
 from pydantic_core import to_json
 
+from palmary.problems import OperatorError
+
 _logger = logging.getLogger("palmary")
 
 
@@ -22,9 +24,11 @@ def event(name: str, level: int = logging.INFO, /, **fields: object) -> None:
 
 
 def failure(name: str, error: BaseException, /, **fields: object) -> None:
-    """Log where an unexpected error arose, but not its message, which may quote personal data."""
+    """Log where an error arose, and its message only if that is known to quote no personal data."""
     frames = traceback.extract_tb(error.__traceback__)
     trace = [f"{frame.filename}:{frame.lineno} in {frame.name}" for frame in frames]
+    if isinstance(error, OperatorError):
+        fields["cause"] = str(error)
     event(name, logging.ERROR, error=type(error).__name__, trace=trace, **fields)
 
 

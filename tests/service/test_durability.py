@@ -9,7 +9,7 @@ import httpx
 import psutil
 import pytest
 
-from tests.service.harness import eventually, ok, problem
+from tests.service.harness import ok, problem
 
 KILLS = int(os.environ.get("KILLS", "3"))
 SHOTS = (0, 1, 2)
@@ -91,14 +91,33 @@ def test_full_disk_gives_a_clear_error_and_loses_nothing(sqlite):
     assert sqlite.serve().api.names() == [*names, "later"]
 
 
-def test_postgresql_out_of_space_gives_the_same_error(postgresql):
+@pytest.mark.parametrize(
+    ("condition", "status", "kind", "cause"),
+    [
+        ("disk_full", 507, "storage-full", "disk is full"),
+        ("insufficient_privilege", 503, "unavailable", "InsufficientPrivilege"),
+    ],
+)
+def test_write_that_postgresql_refuses_is_explained(postgresql, condition, status, kind, cause):
     api = postgresql.serve().api
     postgresql.sql(
-        "CREATE FUNCTION no_space() RETURNS trigger LANGUAGE plpgsql "
-        "AS 'BEGIN RAISE disk_full; END';"
-        "CREATE TRIGGER no_space BEFORE INSERT ON templates EXECUTE FUNCTION no_space()"
+        "CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql "
+        f"AS 'BEGIN RAISE {condition}; END';"
+        "CREATE TRIGGER refuse BEFORE INSERT ON templates EXECUTE FUNCTION refuse()"
     )
-    problem(api.enrol("ana", 1), 507, "storage-full")
+    assert cause in problem(api.enrol("ana", 1), status, kind)["detail"]
     assert api.names() == []
-    postgresql.sql("DROP TRIGGER no_space ON templates")
-    eventually(lambda: api.enrol("ana", 1).status_code == 201)
+    postgresql.sql("DROP TRIGGER refuse ON templates")
+    ok(api.enrol("ana", 1), 201)
+
+
+def test_damage_to_the_database_is_named(sqlite):
+    server = sqlite.serve()
+    ok(server.api.enrol("ana", 1), 201)
+    sqlite.sql("UPDATE images SET png = substr(png, 1, 100)")
+    problem(server.api("GET", "/v1/admin/export/ana"), 500, "internal-error")
+    (line,) = server.log("request_failed")
+    assert "images.png" in line["cause"]
+
+    sqlite.sql("DROP TABLE audit")
+    assert "SQLITE_ERROR" in problem(server.api.enrol("bo", 2), 503, "unavailable")["detail"]

@@ -36,7 +36,7 @@ _BEGIN_WRITE = {
     f"SET LOCAL lock_timeout = '{LOCK_SECONDS}s';"
     "SET LOCAL idle_in_transaction_session_timeout = '120s'",
 }
-_FULL = {"SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE"}
+_FULL = {"DiskFull", "SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE"}
 
 
 class _Impatient(psycopg.Connection[Any]):
@@ -105,13 +105,17 @@ def begin(connection: Connection, writing: bool) -> None:
 
 def explain(error: BaseException | None) -> ServiceError:
     """Tell a caller what a driver's error means for them."""
-    if isinstance(error, psycopg.errors.DiskFull) or getattr(error, "sqlite_errorname", 0) in _FULL:
+    # The driver's message may quote a stored value, so only the error's name is passed on.
+    name = getattr(error, "sqlite_errorname", None)
+    if isinstance(error, psycopg.Error) and error.sqlstate:
+        name = type(error).__name__
+    if name in _FULL:
         return ServiceError(
             Fault.STORAGE_FULL,
             "The database could not write, because its disk is full or failing. "
             "Nothing was changed. Free some space and try again.",
         )
-    return unavailable("The database does not answer.")
+    return unavailable(f"The database reports {name}." if name else "The database does not answer.")
 
 
 def unavailable(cause: str) -> ServiceError:
