@@ -9,7 +9,6 @@ from fastapi import FastAPI
 from starlette.exceptions import HTTPException
 
 from palmary.api import description, galleries, keys, monitoring, pages, recognition, subjects
-from palmary.api.examples import illustrate
 from palmary.api.observation import Observer, routing_problem
 from palmary.api.rehearsal import rehearse
 from palmary.api.routing import Shortcut
@@ -57,5 +56,5 @@ def create_app(settings: Settings) -> FastAPI:
     app.state.runtime = runtime
     app.add_middleware(Shortcut, routes=recognition.router.routes)
     app.add_middleware(Observer, metrics=runtime.metrics)
-    app.openapi = cache(lambda: illustrate(description.describe(app)))  # type: ignore[method-assign]
+    app.openapi = cache(lambda: description.describe(app))  # type: ignore[method-assign]
     return app

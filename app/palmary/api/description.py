@@ -8,6 +8,7 @@ from fastapi import FastAPI
 from fastapi.openapi.utils import get_openapi
 from pydantic import TypeAdapter
 
+from palmary.api.examples import EXAMPLES, INTRODUCTION, problem_example
 from palmary.api.routing import KeyedRoute
 from palmary.problems import Fault
 from palmary.schemas import DEFAULT_GALLERY, Problem
@@ -41,10 +42,15 @@ _FILE = {"type": "string", "format": "binary", "contentMediaType": "application/
 def describe(app: FastAPI) -> Json:
     """Return the document served at /openapi.json."""
     document = get_openapi(
-        title=app.title, version=app.version, summary=app.summary, routes=app.routes
+        title=app.title,
+        version=app.version,
+        summary=app.summary,
+        description=INTRODUCTION,
+        routes=app.routes,
     )
     components = document["components"]
     components["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
+    components["examples"] = {fault.name: problem_example(fault) for fault in Fault}
     schemas = components["schemas"]
     del schemas["HTTPValidationError"], schemas["ValidationError"]
     problem = Problem.model_json_schema(ref_template=_SCHEMAS + "{model}")
@@ -55,6 +61,8 @@ def describe(app: FastAPI) -> Json:
                 _complete(document["paths"][route.path_format][method.lower()], route, schemas)
     unready = _problems([Fault.UNAVAILABLE, Fault.OVERLOADED])
     document["paths"]["/readyz"]["get"]["responses"] |= unready
+    for name, example in EXAMPLES.items():
+        schemas[name]["examples"] = [example]
     return document
 
 
@@ -84,11 +92,18 @@ def _as_form(schema: Json) -> Json:
 
 
 def _problems(faults: Iterable[Fault]) -> Json:
-    lines = defaultdict(list)
+    by_status = defaultdict(list)
     for fault in faults:
-        lines[str(fault.status)].append(f"`{fault.type}`: {fault.title}.")
-    content = {"application/problem+json": {"schema": {"$ref": _SCHEMAS + "Problem"}}}
+        by_status[str(fault.status)].append(fault)
+    return {status: _problem_reply(alike) for status, alike in by_status.items()}
+
+
+def _problem_reply(faults: list[Fault]) -> Json:
+    content = {
+        "schema": {"$ref": _SCHEMAS + "Problem"},
+        "examples": {f.name: {"$ref": f"#/components/examples/{f.name}"} for f in faults},
+    }
     return {
-        status: {"description": "\n\n".join(text), "content": content}
-        for status, text in lines.items()
+        "description": "\n\n".join(f"`{fault.type}`: {fault.title}." for fault in faults),
+        "content": {"application/problem+json": content},
     }

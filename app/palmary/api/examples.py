@@ -4,9 +4,8 @@ from typing import Any
 
 from palmary.problems import Fault, ServiceError
 
-Json = dict[str, Any]
-
-_INTRODUCTION = """\
+_ERROR_ROWS = "\n".join(f"| {fault.status} | `{fault.type}` | {fault.title}. |" for fault in Fault)
+INTRODUCTION = f"""\
 To try a call, press **Authorize** and give a key; the admin key is in the file `admin.key` of the \
 data folder. Put each image in the field named for its band, which is `white` for an ordinary \
 camera. The same fields work as JSON, with images in base64.
@@ -17,7 +16,7 @@ An error is an RFC 9457 problem document. Programs go by its `type`, and people 
 
 | Status | Type | Meaning |
 | --- | --- | --- |
-{rows}
+{_ERROR_ROWS}
 
 </details>
 """
@@ -50,7 +49,7 @@ _KEY = _KEY_REQUEST | {
 _GALLERY_REQUEST = {"name": "staff", "fpir": 0.0001}
 _MODEL = {"state": "ready", "version": 3, "palms": 120, "samples": 360, "trained_at": _TIME}
 
-EXAMPLES: dict[str, Json] = {
+EXAMPLES: dict[str, dict[str, Any]] = {
     "Decision": {
         "id": "01KE3V9F0C4H7P2N6B8RXS3YQM",
         "decision": "match",
@@ -74,28 +73,7 @@ EXAMPLES: dict[str, Json] = {
 }
 
 
-def illustrate(document: Json) -> Json:
-    """Add to the document, and return it."""
-    rows = "\n".join(f"| {fault.status} | `{fault.type}` | {fault.title}. |" for fault in Fault)
-    document["info"]["description"] = _INTRODUCTION.format(rows=rows)
-    components = document["components"]
-    for name, example in EXAMPLES.items():
-        components["schemas"][name]["examples"] = [example]
-    components["examples"] = {fault.name: _problem(fault) for fault in Fault}
-    for operations in document["paths"].values():
-        for operation in operations.values():
-            for response in operation["responses"].values():
-                _link_problems(response)
-    return document
-
-
-def _problem(fault: Fault) -> Json:
+def problem_example(fault: Fault) -> dict[str, Any]:
+    """Return an OpenAPI example of this error."""
     problem = ServiceError(fault, "The cause in this case, and what to do.").problem
     return {"summary": fault.title, "value": problem.model_dump(exclude_none=True)}
-
-
-def _link_problems(response: Json) -> None:
-    if content := response.get("content", {}).get("application/problem+json"):
-        named = [fault.name for fault in Fault if f"`{fault.type}`" in response["description"]]
-        examples = {name: {"$ref": f"#/components/examples/{name}"} for name in named}
-        response["content"] = {"application/problem+json": content | {"examples": examples}}
