@@ -31,6 +31,11 @@ class Settings(BaseSettings):
     queue: int = Field(default=256, ge=0)
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 
+    @property
+    def generated_admin_key_file(self) -> Path:
+        """Where the admin key is kept if the settings give none."""
+        return self.data_dir / "admin.key"
+
     @field_validator("data_dir")
     @classmethod
     def _absolute(cls, folder: Path) -> Path:

@@ -121,7 +121,8 @@ class KeyedRoute(APIRoute):
         return key
 
     def _read_url(self, call: Call) -> dict[str, Any]:
-        if self.param_convertors and not _printable(call.scope["path"]):
+        # A route's pattern ignores a last line break, which would make "ana\n" the subject "ana".
+        if self.param_convertors and min(call.scope["path"]) < " ":
             raise ServiceError(Fault.NOT_FOUND, "No id holds a control character.")
         query = {}
         if call.scope["query_string"]:
@@ -170,10 +171,6 @@ def respond(reply: BaseModel | None, status: int) -> Response:
     """Make a reply that no cache may keep."""
     content, kind = (reply.model_dump_json(), "application/json") if reply else (None, None)
     return Response(content, status, {"cache-control": "no-store"}, kind)
-
-
-def _printable(path: str) -> bool:
-    return all(char >= " " for char in path)
 
 
 def _bearer(request: Request) -> bytes:

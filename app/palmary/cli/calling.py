@@ -101,6 +101,6 @@ def _local_key(url: str) -> str:
         settings = load_settings()
         if settings.admin_key:
             return settings.admin_key.get_secret_value()
-        return read_secret(settings.data_dir / "admin.key")
+        return read_secret(settings.generated_admin_key_file)
     except OperatorError as error:
         raise not_sent(f"{advice} The local admin key is not to be had: {error}") from None

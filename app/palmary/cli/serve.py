@@ -13,7 +13,7 @@ import typer
 from palmary.cli.operating import installation
 
 if TYPE_CHECKING:
-    from palmary.services.installation import Installation
+    from palmary.settings import Settings
 
 _GRACE_SECONDS = 25
 
@@ -42,7 +42,7 @@ def serve(
             # What is loaded by now stays, and a collector that walked it would stall searches.
             gc.freeze()
             if self.started:
-                typer.echo(_welcome(found, host, listener.getsockname()[1]))
+                typer.echo(_welcome(found.settings, host, listener.getsockname()[1]))
 
     # A search waits this long for the GIL when a management call is running Python code.
     sys.setswitchinterval(0.0005)
@@ -85,11 +85,11 @@ def _bind(host: str, port: int) -> socket.socket:
     return listener
 
 
-def _welcome(found: "Installation", host: str, port: int) -> str:
+def _welcome(settings: "Settings", host: str, port: int) -> str:
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-    given = found.settings.admin_key and not found.settings.admin_key_file
-    file = found.settings.admin_key_file or found.admin_key_file
+    given = settings.admin_key and not settings.admin_key_file
+    file = settings.admin_key_file or settings.generated_admin_key_file
     key = "$PALMARY_ADMIN_KEY" if given else f"$(cat {shlex.quote(str(file))})"
     images = sorted(Path("examples").glob("palm-1-[ab].png")) or [Path("palm.png")]
     curl = f'curl -H "Authorization: Bearer {key}" {url}/v1'

@@ -5,7 +5,7 @@ from datetime import datetime
 from pathlib import Path
 
 from palmary.problems import OperatorError
-from palmary.services.roster import batches
+from palmary.services.batching import batches
 from palmary.storage import archive, audit, galleries, keys, models, samples, subjects, tombstones
 from palmary.storage.archive import Header, Part
 from palmary.storage.database import Database

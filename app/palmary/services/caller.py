@@ -9,7 +9,7 @@ from palmary.schemas import DEFAULT_GALLERY, Scope
 from palmary.services.replica import Replica, no_gallery
 from palmary.services.roster import Roster
 from palmary.storage import audit, galleries
-from palmary.storage.records import AuditRecord, GalleryRecord, KeyRecord
+from palmary.storage.records import OPERATOR, AuditRecord, GalleryRecord, KeyRecord
 from palmary.storage.transactions import Reading, Writing
 
 
@@ -18,12 +18,12 @@ def builtin_key(name: str, digest: bytes = b"") -> KeyRecord:
     return KeyRecord(id=name, name=name, digest=digest, scopes=[Scope.ADMIN])
 
 
-OPERATOR = builtin_key("operator")
+_OPERATOR_KEY = builtin_key(OPERATOR)
 
 
 def require_scope(key: KeyRecord, what: str, *scopes: Scope) -> None:
     """Refuse a key that has none of these scopes."""
-    if Scope.ADMIN not in key.scopes and not any(scope in key.scopes for scope in scopes):
+    if not key.has(*scopes):
         raise ServiceError(Fault.FORBIDDEN, f"{what} needs the scope {' or '.join(scopes)}.")
 
 
@@ -42,13 +42,9 @@ class Caller:
     """The context of one request, or of one operator's command."""
 
     replica: Replica
-    key: KeyRecord = OPERATOR
+    key: KeyRecord = _OPERATOR_KEY
     gallery_name: str = DEFAULT_GALLERY
     request_id: str | None = None
-
-    def may(self, scope: Scope) -> bool:
-        """Tell whether the key has this scope."""
-        return scope in self.key.scopes or Scope.ADMIN in self.key.scopes
 
     def roster(self) -> Roster:
         """Return the gallery as this replica holds it."""

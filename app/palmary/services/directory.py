@@ -6,8 +6,8 @@ from dataclasses import replace
 from palmary import schemas
 from palmary.problems import Fault, ServiceError
 from palmary.services import erasure, views
+from palmary.services.batching import batches
 from palmary.services.caller import Caller
-from palmary.services.roster import batches
 from palmary.storage import audit, samples, subjects
 from palmary.storage.records import SubjectRecord
 from palmary.storage.transactions import Reading

@@ -11,7 +11,7 @@ from palmary.services import captures, erasure, views
 from palmary.services.caller import Caller, require_scope
 from palmary.services.captures import Shot
 from palmary.services.retries import Retry
-from palmary.services.roster import parse
+from palmary.services.roster import parse_palms
 from palmary.storage import models, samples, subjects, templates
 from palmary.storage.records import FullSample, SubjectRecord, new_id
 from palmary.storage.transactions import Reading, Writing
@@ -87,7 +87,7 @@ def enrol_shots(
 
 def enrolled_templates(tx: Reading, subject: int, hand: Hand) -> dict[Band, Sequence[Template]]:
     """Return the templates of one palm; none if the subject has not enrolled that hand."""
-    palms = parse(palm for palm in templates.load(tx, [subject]) if palm.hand == hand)
+    palms = parse_palms(palm for palm in templates.load(tx, [subject]) if palm.hand == hand)
     return dict(palms[0].templates) if palms else {}
 
 
@@ -129,7 +129,7 @@ def _check_unclaimed(caller: Caller, probe: Probe, subject: SubjectRecord) -> No
     if not members:
         return
     names = list(dict.fromkeys(member.name for member in members))
-    if not caller.may(Scope.MANAGE):
+    if not caller.key.has(Scope.MANAGE):
         raise ServiceError(Fault.DUPLICATE_PALM, "This palm is enrolled under another subject.")
     raise ServiceError(
         Fault.DUPLICATE_PALM,

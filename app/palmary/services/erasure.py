@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from palmary.problems import Fault, ServiceError
+from palmary.services.batching import batches
 from palmary.services.caller import Caller, builtin_key
 from palmary.services.replica import Replica
-from palmary.services.roster import batches
 from palmary.storage import galleries, models, samples, subjects, tombstones
 from palmary.storage.records import SampleRecord, SubjectRecord, now
 from palmary.storage.transactions import Writing

@@ -20,7 +20,6 @@ class Installation:
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.admin_key_file = settings.data_dir / "admin.key"
         self.secret_key_file = settings.data_dir / "secret.key"
         self.new_secret_key_file = settings.data_dir / "secret.key.new"
         self.url: URL = (
@@ -60,7 +59,7 @@ class Installation:
         if self.settings.admin_key:
             return self.settings.admin_key.get_secret_value()
         with self.data_folder():
-            return read_or_generate(self.admin_key_file)
+            return read_or_generate(self.settings.generated_admin_key_file)
 
     def secret_keys(self) -> list[str]:
         """Return the secret key and, during a rotation, its successor."""

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from palmary.services.roster import batches, parse, parse_model
+from palmary.services.batching import batches
+from palmary.services.roster import parse_model, parse_palms
 from palmary.storage import models, templates
 from palmary.storage.database import Database
 from palmary.storage.records import ModelRecord, now
@@ -79,4 +80,4 @@ def _read(
     for batch in batches(subjects):
         with database.read() as tx:
             palms = templates.load(tx, batch, band, newest)
-        yield {palm.key: palm.templates[band] for palm in parse(palms)}
+        yield {palm.key: palm.templates[band] for palm in parse_palms(palms)}

@@ -7,8 +7,9 @@ from datetime import datetime
 from math import inf
 
 from palmary.problems import Fault, ServiceError
+from palmary.services.batching import batches
 from palmary.services.jobs import Sketches
-from palmary.services.roster import Roster, batches, parse, parse_model
+from palmary.services.roster import Roster, parse_model, parse_palms
 from palmary.storage import galleries, keys, subjects, templates
 from palmary.storage.database import Database
 from palmary.storage.records import KeyRecord, now
@@ -51,9 +52,7 @@ class Replica:
             if roster is None or since is None:
                 return
             written = [s for s in since.subjects.get(roster.record.key, ()) if s in roster.members]
-            changed = [
-                palm for part in batches(written) for palm in parse(templates.load(tx, part))
-            ]
+            changed = parse_palms(p for part in batches(written) for p in templates.load(tx, part))
             roster.gallery.adopt(band, model, sketches.keys, sketches.words, changed)
             roster.versions[band] = sketches.model.version
 

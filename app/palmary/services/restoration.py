@@ -12,13 +12,13 @@ from palmary.schemas import DEFAULT_GALLERY
 from palmary.services.installation import Installation
 from palmary.storage import audit, galleries, keys, models, samples, subjects, tombstones
 from palmary.storage.archive import Archive, Part
-from palmary.storage.records import AuditRecord, FullSample, KeyRecord, SubjectRecord, now
+from palmary.storage.records import OPERATOR, AuditRecord, FullSample, KeyRecord, SubjectRecord, now
 from palmary.storage.transactions import Writing
 from palmary_models.features.template import EXTRACTOR_VERSION
 
 
 @dataclass
-class Outcome:
+class Report:
     """What a restore did."""
 
     backed_up_at: datetime
@@ -29,7 +29,7 @@ class Outcome:
     revoked_keys: int = 0
 
 
-def restore(installation: Installation, path: Path, secret: str | None, replacing: bool) -> Outcome:
+def restore(installation: Installation, path: Path, secret: str | None, replacing: bool) -> Report:
     """Check the whole backup, and then restore it in one transaction."""
     secrets = [secret] if secret else installation.secret_keys()
     try:
@@ -62,9 +62,9 @@ class _Restore:
         self._gone = tombstones.load(tx)
         self._present = subjects.pseudonyms(tx)
         self._galleries: dict[int, str] = {}
-        self._outcome = Outcome(backup.header.created_at)
+        self._report = Report(backup.header.created_at)
 
-    def run(self, replacing: bool) -> Outcome:
+    def run(self, replacing: bool) -> Report:
         tx = self._tx
         if not replacing and (self._present or keys.load(tx) or len(galleries.load(tx)) > 1):
             raise OperatorError(
@@ -77,10 +77,10 @@ class _Restore:
         tx.last_key = max(tx.last_key, self._backup.header.last_key)
         for part in self._backup.parts():
             self._apply(part)
-        details = {"backed_up_at": self._outcome.backed_up_at.isoformat()}
-        audit.add(tx, AuditRecord(actor="operator", action="backup.restored", details=details))
+        details = {"backed_up_at": self._report.backed_up_at.isoformat()}
+        audit.add(tx, AuditRecord(actor=OPERATOR, action="backup.restored", details=details))
         tx.forget_history()
-        return self._outcome
+        return self._report
 
     def _apply(self, part: Part) -> None:
         tx = self._tx
@@ -90,7 +90,7 @@ class _Restore:
                 galleries.add(tx, gallery)
                 self._galleries[gallery.key] = gallery.name
                 continue
-            self._outcome.erased_galleries += 1
+            self._report.erased_galleries += 1
             if gallery.name == DEFAULT_GALLERY:
                 galleries.create(tx, gallery.name, gallery.fpir)
         for key in part.keys:
@@ -105,7 +105,7 @@ class _Restore:
 
     def _as_it_stands(self, key: KeyRecord) -> KeyRecord:
         if key.id in self._gone and not key.revoked_at:
-            self._outcome.revoked_keys += 1
+            self._report.revoked_keys += 1
             key = replace(key, revoked_at=now())
         if key.galleries:
             names = {DEFAULT_GALLERY, *self._galleries.values()}
@@ -126,6 +126,6 @@ class _Restore:
         surviving = {subject.key for subject in people}
         kept = [sample for sample in kept if sample.subject in surviving]
         store(self._tx, people, kept)
-        self._outcome.subjects += len(people)
-        self._outcome.erased_subjects += len(part.subjects) - len(people)
-        self._outcome.erased_samples += len(part.samples) - len(kept)
+        self._report.subjects += len(people)
+        self._report.erased_subjects += len(part.subjects) - len(people)
+        self._report.erased_samples += len(part.samples) - len(kept)

@@ -1,10 +1,11 @@
 """One gallery in memory: its palms, ready for a search, and whose they are."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime
-from typing import Self, TypeVar
+from typing import Self
 
 from palmary.schemas import Hand
+from palmary.services.batching import batches
 from palmary.services.members import Member, Members, PalmLabel
 from palmary.storage import models, subjects, templates
 from palmary.storage.records import GalleryRecord, ModelRecord
@@ -14,11 +15,6 @@ from palmary_models.features.template import Template
 from palmary_models.matching.gallery import Gallery, Palm
 from palmary_models.matching.model import Model
 from palmary_models.terms import Band
-
-T = TypeVar("T")
-
-# Enough subjects to spread the cost of a query, and few enough to hold all their templates.
-BATCH = 256
 
 
 class Roster:
@@ -51,7 +47,7 @@ class Roster:
                 bands = list(map(Band, palm.templates))
                 labels[palm.subject].append(PalmLabel(palm.key, Hand(palm.hand), bands))
             members = {key: Member(s.name, s.id, labels[key]) for key, s in current.items()}
-            self._replace(batch, members, parse(palms))
+            self._replace(batch, members, parse_palms(palms))
             expiries += [s.expires_at for s in current.values() if s.expires_at]
         return expiries
 
@@ -66,7 +62,7 @@ class Roster:
         self.members.remove(key for key in keys if key not in new)
 
 
-def parse(palms: Iterable[StoredPalm]) -> list[Palm]:
+def parse_palms(palms: Iterable[StoredPalm]) -> list[Palm]:
     """Turn stored palms into those that matching takes."""
     return [
         Palm(
@@ -84,8 +80,3 @@ def parse(palms: Iterable[StoredPalm]) -> list[Palm]:
 def parse_model(record: ModelRecord) -> Model:
     """Turn a stored model into one that matching takes."""
     return Model.from_bytes(record.data) if record.data else Model.untrained()
-
-
-def batches(items: Sequence[T], size: int = BATCH) -> Iterator[Sequence[T]]:
-    """Cut a sequence into pieces."""
-    return (items[start : start + size] for start in range(0, len(items), size))

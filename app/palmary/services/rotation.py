@@ -11,7 +11,7 @@ from palmary.problems import OperatorError
 from palmary.services.installation import Installation, read_or_generate
 from palmary.storage import audit, files, resealing
 from palmary.storage.database import Database
-from palmary.storage.records import AuditRecord, now
+from palmary.storage.records import OPERATOR, AuditRecord, now
 from palmary.storage.transactions import Writing
 
 
@@ -54,7 +54,7 @@ def _rotate(database: Database, secret: str) -> None:
     with database.write() as tx:
         _check_alone(tx, vault.label)
         resealing.set_keyring(tx, vault.without_old_keys())
-        audit.add(tx, AuditRecord(actor="operator", action="secret.rotated"))
+        audit.add(tx, AuditRecord(actor=OPERATOR, action="secret.rotated"))
 
 
 def _check_alone(tx: Writing, label: bytes) -> None:

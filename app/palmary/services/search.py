@@ -22,7 +22,7 @@ from palmary_models.terms import Band, Outcome
 def identify(caller: Caller, request: schemas.IdentifyRequest) -> schemas.Decision:
     """Search the whole gallery for the palm."""
     roster = caller.roster()
-    fpir = _permitted_fpir(caller, roster, request)
+    fpir = _check_options(caller, roster, request)
     probe = _probe(request, roster.gallery.bands, "The gallery")
     # At least the best, so that the log shows how near a miss was.
     decision = search.identify(roster.gallery, probe, fpir, max(request.top, 1))
@@ -32,7 +32,7 @@ def identify(caller: Caller, request: schemas.IdentifyRequest) -> schemas.Decisi
 def verify(caller: Caller, request: schemas.VerifyRequest) -> schemas.Decision:
     """Compare the palm with those of one subject."""
     roster = caller.roster()
-    fpir = _permitted_fpir(caller, roster, request)
+    fpir = _check_options(caller, roster, request)
     member = roster.members.named(request.subject)
     palms = [p for p in member.palms if request.hand in (None, p.hand)] if member else []
     if not member or not palms:
@@ -52,7 +52,8 @@ def rehearse(replica: Replica, request: schemas.IdentifyRequest) -> None:
         search.identify(gallery, Probe([replace(image, band=band)]))
 
 
-def _permitted_fpir(caller: Caller, roster: Roster, request: schemas.IdentifyRequest) -> float:
+def _check_options(caller: Caller, roster: Roster, request: schemas.IdentifyRequest) -> float:
+    """Refuse a `top` or an `fpir` that the key may not ask for, and return the `fpir` to use."""
     if request.top:
         require_scope(caller.key, "The field 'top'", Scope.MANAGE)
     fpir = request.fpir or roster.record.fpir

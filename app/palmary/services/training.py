@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from palmary import logs
 from palmary.services import jobs
+from palmary.services.batching import batches
 from palmary.services.replica import Replica
-from palmary.services.roster import batches
 from palmary.services.worker import JobError, Worker
 from palmary.storage import galleries, models, templates
 from palmary.storage.models import BandState

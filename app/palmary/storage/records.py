@@ -11,6 +11,8 @@ from ulid import ULID
 from palmary.schemas import Hand, Scope
 from palmary_models.terms import Band
 
+OPERATOR = "operator"  # the actor of the commands that open the database themselves
+
 
 def now() -> datetime:
     """Return the time in UTC."""
@@ -51,6 +53,10 @@ class KeyRecord:
     id: str = field(default_factory=new_id)
     created_at: datetime = field(default_factory=now)
     revoked_at: datetime | None = None
+
+    def has(self, *scopes: Scope) -> bool:
+        """Tell whether the key has any of these scopes, as an admin's always does."""
+        return Scope.ADMIN in self.scopes or any(scope in self.scopes for scope in scopes)
 
 
 @dataclass(frozen=True, kw_only=True)

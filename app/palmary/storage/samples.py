@@ -23,7 +23,7 @@ _WITH_CONTENTS = (
     .select_from(samples.join(images).join(template_table))
     .order_by(template_table.c.extractor.desc())
 )
-_PLACE = samples.c["subject", "hand", "band"]
+_PLACE = samples.c.subject, samples.c.hand, samples.c.band
 _COUNTS = (
     select(*_PLACE, func.count())
     .where(samples.c.subject.in_(bindparam("subjects")))
