@@ -1,7 +1,9 @@
 """What the commands that call a running service share: its address, a key, images and errors."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
+from inspect import Signature, signature
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -12,79 +14,101 @@ from palmary_models.terms import Band, Input
 if TYPE_CHECKING:
     from palmary.client import Client
 
-ERROR = 2
+_ERROR = 2
 
-Files = Annotated[
-    list[Path] | None,
-    typer.Argument(help="Images of one palm, in --band; - is standard input.", show_default=False),
-]
-BandOption = Annotated[Band, typer.Option(help="The band of FILES.", rich_help_panel="Images")]
-BandFiles = Annotated[
-    list[Path] | None,
-    typer.Option(help="An image in this band; repeat for more.", rich_help_panel="Images"),
-]
-InputOption = Annotated[
-    Input, typer.Option(help="A ready crop, a whole hand, or either.", rich_help_panel="Images")
-]
-Device = Annotated[
-    str | None, typer.Option(help="The camera, for the record.", rich_help_panel="Images")
-]
-Url = Annotated[
-    str | None,
-    typer.Option(
-        envvar="PALMARY_URL",
-        help="The service, if not http://127.0.0.1:8000.",
-        rich_help_panel="Service",
-    ),
-]
-Key = Annotated[
-    str | None,
-    typer.Option(
-        envvar="PALMARY_KEY",
-        help="The API key. For a service on this machine, the default is its admin key.",
-        rich_help_panel="Service",
-    ),
-]
-Gallery = Annotated[
-    str | None,
-    typer.Option(envvar="PALMARY_GALLERY", help="The gallery to use.", rich_help_panel="Service"),
-]
-Json = Annotated[bool, typer.Option("--json", help="Print the reply, or the problem, as JSON.")]
+
+def _about_images(text: str) -> Any:
+    return typer.Option(help=text, rich_help_panel="Images")
+
+
+def _about_service(variable: str, text: str) -> Any:
+    return typer.Option(envvar=variable, help=text, rich_help_panel="Service")
+
+
+_BandFiles = Annotated[list[Path] | None, _about_images("An image in this band; repeat for more.")]
+
+
+@dataclass(frozen=True, repr=False)
+class Options:
+    """What each of these commands takes after its own arguments."""
+
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            help="Images of one palm, in --band; - is standard input.", show_default=False
+        ),
+    ] = None
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print the reply, or the problem, as JSON.")
+    ] = False
+    band: Annotated[Band, _about_images("The band of FILES.")] = Band.WHITE
+    white: _BandFiles = None
+    blue: _BandFiles = None
+    green: _BandFiles = None
+    red: _BandFiles = None
+    nir: _BandFiles = None
+    input: Annotated[Input, _about_images("A ready crop, a whole hand, or either.")] = Input.AUTO
+    device: Annotated[str | None, _about_images("The camera, for the record.")] = None
+    url: Annotated[
+        str | None, _about_service("PALMARY_URL", "The service, if not http://127.0.0.1:8000.")
+    ] = None
+    key: Annotated[
+        str | None,
+        _about_service(
+            "PALMARY_KEY",
+            "The API key. For a service on this machine, the default is its admin key.",
+        ),
+    ] = None
+    gallery: Annotated[str | None, _about_service("PALMARY_GALLERY", "The gallery to use.")] = None
+
+    def capture(self) -> dict[str, Any]:
+        """Return the images, `input` and `device`, as the client's arguments."""
+        from palmary.client.errors import not_sent
+
+        images = {band.value: files for band in Band if (files := getattr(self, band))}
+        if images and self.files:
+            # In `--red a.bmp b.bmp`, the second file would be taken for another band in silence.
+            raise not_sent("Name the band of every file (--red a.bmp --red b.bmp), or use --band.")
+        if not images and not self.files:
+            raise not_sent("Name at least one image file.")
+        sources = {
+            band: [typer.get_binary_stream("stdin") if str(file) == "-" else file for file in files]
+            for band, files in (images or {self.band.value: self.files or []}).items()
+        }
+        return sources | {"input": self.input, "device": self.device}
+
+
+def command(run: Callable[..., None]) -> Callable[..., None]:
+    """Make a command of a function that takes a client, `Options`, and then its own arguments."""
+    shared = signature(Options).parameters
+
+    def invoke(**arguments: Any) -> None:
+        options = Options(**{name: arguments.pop(name) for name in shared})
+        with _client(options) as client:
+            run(client, options, **arguments)
+
+    # Typer has no groups of options: it reads them all from the one signature.
+    _, _, *own = signature(run).parameters.values()
+    vars(invoke)["__signature__"] = Signature([*own, *shared.values()])
+    invoke.__name__, invoke.__doc__ = run.__name__, run.__doc__
+    return invoke
 
 
 @contextmanager
-def service(options: Mapping[str, Any]) -> Iterator["Client"]:
-    """Connect as a command's options say, and end the command with `ERROR` if a call fails."""
+def _client(options: Options) -> Iterator["Client"]:
+    """Connect as the options say, and end the command if a call fails."""
     from palmary.client import Client, PalmaryError
     from palmary.client.connection import DEFAULT_URL
 
-    url = options["url"] or DEFAULT_URL
+    url = options.url or DEFAULT_URL
     try:
-        with Client(url, options["key"] or _local_key(url), gallery=options["gallery"]) as client:
+        with Client(url, options.key or _local_key(url), gallery=options.gallery) as client:
             yield client
     except PalmaryError as error:
-        if options["as_json"]:
+        if options.as_json:
             typer.echo(error.problem.model_dump_json(exclude_none=True))
         typer.echo(f"Error: {error}", err=True)
-        raise typer.Exit(ERROR) from None
-
-
-def capture(options: Mapping[str, Any]) -> dict[str, Any]:
-    """Return a command's images, `input` and `device`, as the client's arguments."""
-    from palmary.client.errors import not_sent
-
-    images = {band.value: options[band] for band in Band if options[band]}
-    if images and options["files"]:
-        # In `--red a.bmp b.bmp`, the second file would be taken for another band in silence.
-        raise not_sent("Name the band of every file (--red a.bmp --red b.bmp), or use --band.")
-    images = images or {str(options["band"]): options["files"]}
-    if not any(images.values()):
-        raise not_sent("Name at least one image file.")
-    sources = {
-        band: [typer.get_binary_stream("stdin") if str(file) == "-" else file for file in files]
-        for band, files in images.items()
-    }
-    return sources | {"input": options["input"], "device": options["device"]}
+        raise typer.Exit(_ERROR) from None
 
 
 def _local_key(url: str) -> str:

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
 import typer
 
-from palmary.cli import calling
-from palmary.cli.calling import BandFiles, capture, service
-from palmary_models.terms import Band, Input, Outcome
+from palmary.cli.calling import Options, command
+from palmary_models.terms import Outcome
 
 if TYPE_CHECKING:
+    from palmary.client import Client
     from palmary.schemas import Decision, Match
 
 _EXIT_CODES = {Outcome.MATCH: 0, Outcome.NO_MATCH: 1, Outcome.AMBIGUOUS: 3}
@@ -20,10 +20,11 @@ Top = Annotated[int | None, typer.Option(help="List so many of the best palms, p
 Fpir = Annotated[float | None, typer.Option(help="The accepted chance of naming a stranger.")]
 
 
+@command
 def enrol(
-    context: typer.Context,
+    client: "Client",
+    options: Options,
     subject: Subject,
-    files: calling.Files = None,
     hand: Hand = None,
     metadata: Annotated[str | None, typer.Option(help="A JSON object.")] = None,
     expires_at: Annotated[
@@ -35,80 +36,34 @@ def enrol(
     replace: Annotated[
         bool, typer.Option("--replace", help="Erase this palm's earlier samples.")
     ] = False,
-    as_json: calling.Json = False,
-    band: calling.BandOption = Band.WHITE,
-    white: BandFiles = None,
-    blue: BandFiles = None,
-    green: BandFiles = None,
-    red: BandFiles = None,
-    nir: BandFiles = None,
-    input: calling.InputOption = Input.AUTO,
-    device: calling.Device = None,
-    url: calling.Url = None,
-    key: calling.Key = None,
-    gallery: calling.Gallery = None,
 ) -> None:
     """Store images of one palm, all or none. Exits with 0, or with 2 after an error."""
-    with service(context.params) as client:
-        reply = client.enrol(
-            subject,
-            hand=hand,
-            metadata=None if metadata is None else _json_object(metadata),
-            expires_at=expires_at,
-            allow_duplicate=allow_duplicate,
-            replace=replace,
-            **capture(context.params),
-        )
+    reply = client.enrol(
+        subject,
+        hand=hand,
+        metadata=None if metadata is None else _json_object(metadata),
+        expires_at=expires_at,
+        allow_duplicate=allow_duplicate,
+        replace=replace,
+        **options.capture(),
+    )
     images = "1 image" if len(reply.samples) == 1 else f"{len(reply.samples)} images"
     summary = f"Enrolled {_palm(reply.subject, reply.hand)}: {images}"
-    typer.echo(reply.model_dump_json() if as_json else summary)
+    typer.echo(reply.model_dump_json() if options.as_json else summary)
 
 
-def identify(
-    context: typer.Context,
-    files: calling.Files = None,
-    top: Top = None,
-    fpir: Fpir = None,
-    as_json: calling.Json = False,
-    band: calling.BandOption = Band.WHITE,
-    white: BandFiles = None,
-    blue: BandFiles = None,
-    green: BandFiles = None,
-    red: BandFiles = None,
-    nir: BandFiles = None,
-    input: calling.InputOption = Input.AUTO,
-    device: calling.Device = None,
-    url: calling.Url = None,
-    key: calling.Key = None,
-    gallery: calling.Gallery = None,
-) -> None:
+@command
+def identify(client: "Client", options: Options, top: Top = None, fpir: Fpir = None) -> None:
     """Tell whose palm it is. Exits with 0 for a match, 1 for none, 2 on error, 3 if ambiguous."""
-    with service(context.params) as client:
-        _report(client.identify(top=top, fpir=fpir, **capture(context.params)), as_json)
+    _report(client.identify(top=top, fpir=fpir, **options.capture()), options.as_json)
 
 
+@command
 def verify(
-    context: typer.Context,
-    subject: Subject,
-    files: calling.Files = None,
-    hand: Hand = None,
-    fpir: Fpir = None,
-    as_json: calling.Json = False,
-    band: calling.BandOption = Band.WHITE,
-    white: BandFiles = None,
-    blue: BandFiles = None,
-    green: BandFiles = None,
-    red: BandFiles = None,
-    nir: BandFiles = None,
-    input: calling.InputOption = Input.AUTO,
-    device: calling.Device = None,
-    url: calling.Url = None,
-    key: calling.Key = None,
-    gallery: calling.Gallery = None,
+    client: "Client", options: Options, subject: Subject, hand: Hand = None, fpir: Fpir = None
 ) -> None:
     """Tell whether it is this subject's palm. Exits with 0 if so, 1 if not, 2 on error."""
-    with service(context.params) as client:
-        _report(client.verify(subject, hand=hand, fpir=fpir, **capture(context.params)), as_json)
+    _report(client.verify(subject, hand=hand, fpir=fpir, **options.capture()), options.as_json)
 
 
 def _report(reply: "Decision", as_json: bool) -> NoReturn:
