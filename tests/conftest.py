@@ -18,40 +18,47 @@ def postgres():
         yield server
 
 
-@pytest.fixture(scope="session", params=["sqlite", "postgresql"])
-def new_database(request):
-    """Makes an empty database, of each kind in turn, and returns its settings."""
-    if request.param == "sqlite":
-        return dict
-    return request.getfixturevalue("postgres").new_database
-
-
-@pytest.fixture
-def deployment(tmp_path, new_database):
-    """An empty database of each kind, on which a test starts its own processes."""
-    with Deployment(tmp_path, new_database()) as made:
-        yield made
+@pytest.fixture(scope="module", params=["sqlite", "postgresql"])
+def kind_of_database(request):
+    return request.param
 
 
 @pytest.fixture
 def sqlite(tmp_path):
-    """The same, with default settings only."""
+    """An empty database with default settings, on which a test starts its own processes."""
     with Deployment(tmp_path / "sqlite") as made:
         yield made
 
 
 @pytest.fixture
 def postgresql(tmp_path, postgres):
-    """The same, on PostgreSQL only."""
+    """The same, on PostgreSQL."""
     with Deployment(tmp_path / "postgresql", postgres.new_database()) as made:
         yield made
 
 
+@pytest.fixture
+def deployment(request, kind_of_database):
+    """Each of those two in turn."""
+    return request.getfixturevalue(kind_of_database)
+
+
 @pytest.fixture(scope="session")
-def server(tmp_path_factory, new_database):
-    """One `palmary serve` on each kind of database, which tests share."""
-    with Deployment(tmp_path_factory.mktemp("shared"), new_database()) as made:
+def sqlite_server(tmp_path_factory):
+    with Deployment(tmp_path_factory.mktemp("shared")) as made:
         yield made.serve()
+
+
+@pytest.fixture(scope="session")
+def postgresql_server(tmp_path_factory, postgres):
+    with Deployment(tmp_path_factory.mktemp("shared"), postgres.new_database()) as made:
+        yield made.serve()
+
+
+@pytest.fixture(scope="module")
+def server(request, kind_of_database):
+    """A `palmary serve` that tests share, on each kind of database in turn."""
+    return request.getfixturevalue(f"{kind_of_database}_server")
 
 
 @pytest.fixture

@@ -2,23 +2,18 @@ import pytest
 
 import palmary
 from palmary_models.terms import Band
-from tests.service.harness import Deployment, png
-
-
-@pytest.fixture(scope="session")
-def service(tmp_path_factory):
-    with Deployment(tmp_path_factory.mktemp("client")) as made:
-        yield made.serve()
+from tests.service.harness import png
 
 
 @pytest.fixture
-def gallery(service):
-    return service.api.new_gallery().gallery
+def gallery(sqlite_server):
+    return sqlite_server.api.new_gallery().gallery
 
 
 @pytest.fixture
-def client(service, gallery):
-    with palmary.Client(service.url, key=service.api.key, gallery=gallery, timeout=120) as made:
+def client(sqlite_server, gallery):
+    key = sqlite_server.api.key
+    with palmary.Client(sqlite_server.url, key=key, gallery=gallery, timeout=120) as made:
         yield made
 
 

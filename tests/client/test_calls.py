@@ -112,7 +112,7 @@ def test_subjects_are_listed_edited_merged_and_erased(client, monkeypatch):
     assert [entry.action for entry in client.audit()].count("palm.enrolled") == 3
 
 
-def test_galleries_models_and_keys_are_managed(service, client):
+def test_galleries_models_and_keys_are_managed(sqlite_server, client):
     assert client.ready().status == "ok"
     client.create_gallery("staff")
     assert client.edit_gallery("staff", fpir=1e-6).fpir == 1e-6
@@ -120,7 +120,7 @@ def test_galleries_models_and_keys_are_managed(service, client):
     assert client.retrain(wait=True, gallery="staff").bands["white"].state == "ready"
     assert client.models().bands == {}
     made = client.create_key("door", ["identify"], galleries=["staff"])
-    with Client(service.url + "/", key=made.key + "\n", gallery="staff") as door:
+    with Client(sqlite_server.url + "/", key=made.key + "\n", gallery="staff") as door:
         with ThreadPoolExecutor(4) as pool:
             replies = list(pool.map(door.identify, [png(1, 1)] * 8))
         assert {reply.match.subject for reply in replies} == {"ana"}

@@ -8,9 +8,9 @@ from tests.service.harness import png
 
 
 @pytest.fixture
-def run(service, gallery):
-    settings = service.deployment.settings | {
-        "PALMARY_URL": service.url,
+def run(sqlite_server, gallery):
+    settings = sqlite_server.deployment.settings | {
+        "PALMARY_URL": sqlite_server.url,
         "PALMARY_GALLERY": gallery,
         "PALMARY_KEY": None,
         "PALMARY_ADMIN_KEY": None,
@@ -69,7 +69,7 @@ def test_the_local_admin_key_is_not_sent_to_another_machine(run, monkeypatch):
     assert "PALMARY_KEY" in done.stderr
 
 
-def test_the_installed_command_finds_the_local_key_by_itself(service, gallery, palm_file):
-    where = {"PALMARY_URL": service.url, "PALMARY_GALLERY": gallery}
-    service.deployment.run("enrol", "ana", palm_file(1), **where)
-    assert "ana" in service.deployment.run("identify", palm_file(1, 1), **where).stdout
+def test_the_installed_command_finds_the_local_key_by_itself(sqlite_server, gallery, palm_file):
+    where = {"PALMARY_URL": sqlite_server.url, "PALMARY_GALLERY": gallery}
+    sqlite_server.deployment.run("enrol", "ana", palm_file(1), **where)
+    assert "ana" in sqlite_server.deployment.run("identify", palm_file(1, 1), **where).stdout

@@ -34,7 +34,7 @@ def attempts(outcome, call):
     return len(seen), caught.value
 
 
-def test_an_enrolment_whose_reply_is_lost_is_stored_once(service, gallery, client):
+def test_an_enrolment_whose_reply_is_lost_is_stored_once(sqlite_server, gallery, client):
     class LosesTheFirstReply(httpx.HTTPTransport):
         replies = 0
 
@@ -47,7 +47,9 @@ def test_an_enrolment_whose_reply_is_lost_is_stored_once(service, gallery, clien
             return response
 
     transport = LosesTheFirstReply()
-    with Client(service.url, service.api.key, gallery=gallery, transport=transport) as flaky:
+    with Client(
+        sqlite_server.url, sqlite_server.api.key, gallery=gallery, transport=transport
+    ) as flaky:
         stored = flaky.enrol("ana", png(1))
     assert transport.replies == 2
     assert client.subject("ana").samples == stored.samples

@@ -5,18 +5,12 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.console.browser import Console, film, launch
-from tests.service.harness import PATIENCE, Deployment
-
-
-@pytest.fixture(scope="session")
-def service(tmp_path_factory):
-    with Deployment(tmp_path_factory.mktemp("console")) as made:
-        yield made.serve()
+from tests.service.harness import PATIENCE
 
 
 @pytest.fixture
-def api(service):
-    return service.api.new_gallery()
+def api(sqlite_server):
+    return sqlite_server.api.new_gallery()
 
 
 # Not for the session: while Playwright runs, its event loop keeps other tests from starting one.
@@ -31,7 +25,7 @@ def browser(tmp_path_factory):
 
 
 @pytest.fixture
-def page(browser, service):
+def page(browser, sqlite_server):
     """A page that fails its test on a script error, a policy violation or a call to elsewhere."""
     faults = []
 
@@ -40,7 +34,7 @@ def page(browser, service):
             faults.append(message.text)
 
     def on_request(request):
-        if not request.url.startswith((service.url, "data:", "blob:")):
+        if not request.url.startswith((sqlite_server.url, "data:", "blob:")):
             faults.append(request.url)
 
     with browser.new_context(permissions=["camera"], timezone_id="Asia/Tokyo") as context:
@@ -54,9 +48,9 @@ def page(browser, service):
 
 
 @pytest.fixture
-def visitor(page, service):
+def visitor(page, sqlite_server):
     """The console, before signing in."""
-    return Console(page, service.url)
+    return Console(page, sqlite_server.url)
 
 
 @pytest.fixture

@@ -60,12 +60,12 @@ def test_ids_and_metadata_stay_text_and_survive_an_edit(console, api):
     assert exported["expires_at"] == "2099-01-31T12:00:00Z"  # The browser is in Tokyo.
 
 
-def test_the_browser_refuses_markup_and_scripts_that_are_not_the_consoles(browser, service):
+def test_the_browser_refuses_markup_and_scripts_that_are_not_the_consoles(browser, sqlite_server):
     with browser.new_page() as page:
-        page.goto(service.url)
+        page.goto(sqlite_server.url)
         attempt = "() => { try { document.body.innerHTML = '<b>' } catch (e) { return e.name } }"
         assert page.evaluate(attempt) == "TypeError"
-    policy = service.api("GET", "/").headers["content-security-policy"]
+    policy = sqlite_server.api("GET", "/").headers["content-security-policy"]
     assert "default-src 'none'" in policy
     assert "unsafe" not in policy
 

@@ -9,8 +9,8 @@ from tests.console.browser import upload
 from tests.service.harness import problem
 
 
-def test_the_reference_enrols_and_identifies_with_only_a_file_chosen(page, service, api):
-    page.goto(f"{service.url}/docs")
+def test_the_reference_enrols_and_identifies_with_only_a_file_chosen(page, sqlite_server, api):
+    page.goto(f"{sqlite_server.url}/docs")
     page.get_by_role("button", name="Authorize", exact=True).click()
     page.get_by_label("auth-bearer-value").fill(api.key)
     page.get_by_role("button", name="Apply credentials").click()
@@ -28,8 +28,8 @@ def test_the_reference_enrols_and_identifies_with_only_a_file_chosen(page, servi
     assert api.subjects()[0]["palms"][0]["bands"] == {"red": 1}
 
 
-def test_the_reference_lists_every_type_of_error(page, service):
-    page.goto(f"{service.url}/docs")
+def test_the_reference_lists_every_type_of_error(page, sqlite_server):
+    page.goto(f"{sqlite_server.url}/docs")
     page.get_by_text("Every type of error").click()
     expect(page.locator("details td code")).to_have_text([fault.type for fault in Fault])
 
@@ -43,9 +43,9 @@ def test_each_example_is_valid_and_has_no_other_field(name):
 @pytest.mark.parametrize(
     "path", ["demo/11-0.jpg", "missing.js", "%2E%2E/__init__.py", "%00", "views", ""]
 )
-def test_nothing_else_is_served_beside_the_console(service, path):
-    problem(service.api("GET", f"/console/{path}"), 404, "not-found")
+def test_nothing_else_is_served_beside_the_console(sqlite_server, path):
+    problem(sqlite_server.api("GET", f"/console/{path}"), 404, "not-found")
 
 
-def test_the_consoles_files_take_no_writes(service):
-    problem(service.api("POST", "/console/main.js"), 405, "method-not-allowed")
+def test_the_consoles_files_take_no_writes(sqlite_server):
+    problem(sqlite_server.api("POST", "/console/main.js"), 405, "method-not-allowed")
