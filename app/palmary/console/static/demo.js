@@ -15,7 +15,7 @@ const subjectOf = (palm) => `demo-${palm}`;
 const pathOf = (palm, shot) => `console/demo/${palm}-${shot}.jpg`;
 
 export function demoButton(look) {
-  return may() && !session.key.galleries && button("Load demo palms", load, { look });
+  return may("admin") && !session.key.galleries && button("Load demo palms", load, { look });
 }
 
 /** Offer hands to search for, if the demo is the chosen gallery. `use` gets a list of files. */

@@ -1,4 +1,4 @@
-// Move between views. A subject's id is kept out of the URL, and so out of the browser's history.
+// Move between views. A subject's id is kept out of the URL, which the browser would remember.
 
 import { stored } from "./api.js";
 

@@ -23,7 +23,7 @@ export function signOut() {
 /** Only an admin may list galleries. Other keys know the names that they are limited to. */
 export async function refreshGalleries() {
   const named = session.key.galleries ?? [...new Set(["default", stored.gallery ?? "default"])];
-  session.galleries = may()
+  session.galleries = may("admin")
     ? (await call("GET", "v1/admin/galleries", { gallery: null })).items
     : named.map((name) => ({ name }));
   if (!currentGallery()) stored.gallery = session.galleries[0]?.name ?? "default";

@@ -38,7 +38,8 @@ function galleryChoice(view) {
   const onchange = ({ target }) => go(view.id, { gallery: target.value.trim() || "default" });
   const attributes = { name: "gallery", onchange };
   // A key for all galleries that is no admin's may use any, but cannot list them.
-  if (!may() && !session.key.galleries) return h("input", { ...attributes, value: stored.gallery });
+  if (!may("admin") && !session.key.galleries)
+    return h("input", { ...attributes, value: stored.gallery });
   return select(
     session.galleries.map(({ name }) => [name, name]),
     stored.gallery,

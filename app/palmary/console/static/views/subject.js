@@ -24,7 +24,7 @@ export async function subject({ subject: id }) {
       count(person.palms.length, "palm"),
       button("Rename", () => rename(id)),
       button("Merge", () => merge(id)),
-      may() && button("Export", () => download(person)),
+      may("admin") && button("Export", () => download(person)),
       button("Erase", () => erase(person), { look: "caution" }),
     ),
     h(
