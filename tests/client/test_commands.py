@@ -1,29 +1,15 @@
 import json
+from functools import partial
 
 import pytest
-from typer.testing import CliRunner
 
-from palmary.cli.main import app
 from tests.service.harness import png
 
 
 @pytest.fixture
 def run(sqlite_server, gallery):
-    settings = sqlite_server.deployment.settings | {
-        "PALMARY_URL": sqlite_server.url,
-        "PALMARY_GALLERY": gallery,
-        "PALMARY_KEY": None,
-        "PALMARY_ADMIN_KEY": None,
-    }
-
-    def invoke(*arguments, status=0, input=None, **more):
-        done = CliRunner().invoke(
-            app, list(map(str, arguments)), input, settings | more, catch_exceptions=False
-        )
-        assert done.exit_code == status, done.output
-        return done
-
-    return invoke
+    where = {"PALMARY_URL": sqlite_server.url, "PALMARY_GALLERY": gallery}
+    return partial(sqlite_server.deployment.invoke, **where)
 
 
 def test_exit_codes_tell_a_match_no_match_an_error_and_doubt_apart(run, palm_file):

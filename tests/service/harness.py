@@ -16,7 +16,9 @@ from urllib.parse import quote
 
 import httpx
 import sqlalchemy
+from typer.testing import CliRunner
 
+from palmary.cli.main import app
 from palmary.storage import engines
 from palmary_models.synthetic.palms import synthetic_png
 from palmary_models.terms import Band
@@ -199,7 +201,7 @@ class Deployment:
         return self.launch(command, **settings).wait()
 
     def run(self, *arguments, status=0, command=PALMARY, **settings):
-        """Run a command that must end with this status."""
+        """Run a command, which must end with this status, in a process of its own."""
         done = subprocess.run(
             [*command, *arguments],
             env=self.environment(settings),
@@ -209,6 +211,15 @@ class Deployment:
         )
         assert done.returncode == status, done.stdout + done.stderr
         assert "Traceback" not in done.stderr
+        return done
+
+    def invoke(self, *arguments, status=0, input=None, **settings):
+        """Run it in this process instead, which spares a second or two of imports."""
+        unset = dict.fromkeys(name for name in os.environ if name.startswith("PALMARY_"))
+        variables = unset | self.settings | settings
+        words = list(map(str, arguments))
+        done = CliRunner().invoke(app, words, input, variables, catch_exceptions=False)
+        assert done.exit_code == status, done.output
         return done
 
     @contextmanager

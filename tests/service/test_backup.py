@@ -27,16 +27,18 @@ def test_backup_moves_to_postgresql_and_back_with_the_same_decisions(sqlite, pos
     expected = picture(api)
 
     there, back = tmp_path / "there.backup", tmp_path / "back.backup"
-    assert "secret.key" in sqlite.run("backup", there).stdout
+    assert "secret.key" in sqlite.invoke("backup", there).stdout
     assert b"Oncology" not in there.read_bytes()
-    told = postgresql.run("restore", there, "--secret-key-file", sqlite.data / "secret.key").stdout
+    told = postgresql.invoke(
+        "restore", there, "--secret-key-file", sqlite.data / "secret.key"
+    ).stdout
     assert "Redo any erasure" in told
     assert picture(replace(postgresql.serve().api, gallery=api.gallery)) == expected
 
-    postgresql.run("backup", back)
+    postgresql.invoke("backup", back)
     secret = {"PALMARY_SECRET_KEY": postgresql.settings["PALMARY_SECRET_KEY"]}
     with Deployment(tmp_path / "home", secret) as home:
-        home.run("restore", back)
+        home.invoke("restore", back)
         returned = replace(home.serve().api, gallery=api.gallery)
         assert picture(returned) == expected
         assert replace(door, http=returned.http).who(1) == "Zoë/1"
@@ -50,7 +52,7 @@ def test_restore_under_a_running_server_repeats_erasures_and_revocations(deploym
     closed = api.new_gallery()
     ok(closed.enrol("visitor", 1), 201)
     door, key = api.new_key("identify")
-    deployment.run("backup", file)
+    deployment.invoke("backup", file)
 
     ok(api("POST", "/v1/merge", json={"source": "merged", "target": "erased"}))
     ok(api.subject("DELETE", "erased"), 204)
@@ -58,11 +60,11 @@ def test_restore_under_a_running_server_repeats_erasures_and_revocations(deploym
     ok(api("DELETE", f"/v1/admin/galleries/{closed.gallery}"), 204)
     ok(api("DELETE", f"/v1/admin/keys/{key}"), 204)
     ok(api.enrol("later", 4), 201)
-    assert "--replace" in deployment.run("restore", file, status=1).stderr
+    assert "--replace" in deployment.invoke("restore", file, status=1).stderr
     assert api.who(4) == "later"
 
     for _ in range(2):
-        assert "subjects 3" in deployment.run("restore", file, "--replace").stdout
+        assert "subjects 3" in deployment.invoke("restore", file, "--replace").stdout
         assert [api.who(palm) for palm in range(5)] == ["kept", None, None, "trimmed", None]
         assert api.names() == ["kept", "trimmed"]
         assert ok(api.subject("GET", "trimmed"))["samples"] == sample["samples"][1:]
@@ -99,7 +101,7 @@ def test_backup_taken_amid_writes_holds_whole_enrolments(deployment, tmp_path):
 def backed_up(tmp_path_factory):
     with Deployment(tmp_path_factory.mktemp("source")) as source:
         ok(source.serve().api.enrol("ana", 1), 201)
-        source.run("backup", source.folder / "backup")
+        source.invoke("backup", source.folder / "backup")
     return source
 
 
@@ -118,15 +120,15 @@ def test_spoilt_backup_is_refused_before_anything_is_changed(backed_up, sqlite, 
     file = sqlite.folder / "spoilt"
     file.write_bytes(spoil((backed_up.folder / "backup").read_bytes()))
     key = backed_up.data / "secret.key"
-    assert cause in sqlite.run("restore", file, "--secret-key-file", key, status=1).stderr
+    assert cause in sqlite.invoke("restore", file, "--secret-key-file", key, status=1).stderr
     assert not sqlite.data.exists()
 
 
 def test_restore_asks_for_the_secret_key_and_takes_it_from_the_data_folder(backed_up, sqlite):
-    assert "secret key" in sqlite.run("restore", backed_up.folder / "backup", status=1).stderr
+    assert "secret key" in sqlite.invoke("restore", backed_up.folder / "backup", status=1).stderr
     sqlite.data.mkdir()
     shutil.copy(backed_up.data / "secret.key", sqlite.data)
-    sqlite.run("restore", backed_up.folder / "backup")
+    sqlite.invoke("restore", backed_up.folder / "backup")
     assert sqlite.count("subjects") == 1
 
 
@@ -135,15 +137,15 @@ def test_backup_to_a_link_renews_the_file_behind_it(backed_up, tmp_path):
     earlier = (backed_up.folder / "backup").read_bytes()
     target.write_bytes(earlier)
     link.symlink_to(target)
-    backed_up.run("backup", link)
+    backed_up.invoke("backup", link)
     assert link.is_symlink()
     assert target.read_bytes() != earlier
 
 
 def test_backup_overwrites_no_other_file_and_invents_no_database(backed_up, sqlite):
-    refused = backed_up.run("backup", backed_up.data / "secret.key", status=1)
+    refused = backed_up.invoke("backup", backed_up.data / "secret.key", status=1)
     assert "not a backup" in refused.stderr
     os.mkfifo(pipe := sqlite.folder / "pipe")
-    assert "not a backup" in backed_up.run("backup", pipe, status=1).stderr
+    assert "not a backup" in backed_up.invoke("backup", pipe, status=1).stderr
     assert pipe.is_fifo()
-    assert "no database" in sqlite.run("backup", sqlite.folder / "backup", status=1).stderr
+    assert "no database" in sqlite.invoke("backup", sqlite.folder / "backup", status=1).stderr

@@ -35,5 +35,5 @@ def test_database_of_each_release_opens(sqlite, release):
 
 @each_release
 def test_backup_of_each_release_restores(deployment, release):
-    deployment.run("restore", release / "backup.palmary", **SECRET)
+    deployment.invoke("restore", release / "backup.palmary", **SECRET)
     check(deployment.serve(**SECRET).api, release)

@@ -16,7 +16,7 @@ def test_import_enrols_the_good_files_reports_the_rest_and_can_run_again(server,
     lay_out(tmp_path, good | bad)
     command = "import", tmp_path, "--gallery", api.gallery
 
-    report = json.loads(server.deployment.run(*command, "--json", status=1).stdout)
+    report = json.loads(server.deployment.invoke(*command, "--json", status=1).stdout)
     assert {each["file"]: each["reason"] for each in report["refused"]} == {
         "ana/3.png": "different_palms",
         "José/2.png": "truncated",
@@ -25,7 +25,7 @@ def test_import_enrols_the_good_files_reports_the_rest_and_can_run_again(server,
     assert [api.who(1), api.who(2), api.who(3), report["enrolled"]] == ["ana", "José", None, 3]
 
     lay_out(tmp_path, {"José/2.png": png(2, 1)})
-    again = server.deployment.run(*command, status=1).stdout
+    again = server.deployment.invoke(*command, status=1).stdout
     assert "1 enrolled, 3 enrolled before, 2 refused" in again
     assert [s["palms"][0]["bands"]["white"] for s in api.subjects()] == [2, 2]
 
@@ -34,7 +34,7 @@ def test_folders_of_like_names_lose_no_image_and_swap_no_name(server, api, tmp_p
     decomposed = unicodedata.normalize("NFD", "José/2.png")
     hands = {"ana/left.png": png(1), "ana-left/1.png": png(2)}
     lay_out(tmp_path, hands | {"José/1.png": png(3), decomposed: png(3, 1)})
-    server.deployment.run("import", tmp_path, "--gallery", api.gallery)
+    server.deployment.invoke("import", tmp_path, "--gallery", api.gallery)
     assert [api.who(1), api.who(2)] == ["ana", "ana-left"]
     assert len(ok(api.subject("GET", "José"))["samples"]) == 2
 
@@ -51,4 +51,4 @@ def test_manifest_gives_hands_bands_and_captures(server, api, tmp_path):
 
 
 def test_missing_source_is_named(sqlite, tmp_path):
-    assert "nowhere.csv" in sqlite.run("import", tmp_path / "nowhere.csv", status=1).stderr
+    assert "nowhere.csv" in sqlite.invoke("import", tmp_path / "nowhere.csv", status=1).stderr

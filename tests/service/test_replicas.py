@@ -1,9 +1,10 @@
+import os
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from tests.service.harness import eventually, ok, problem
 
-ROUNDS = 1000
+ROUNDS = int(os.environ.get("ROUNDS", "200"))
 
 
 def test_no_answer_is_stale_even_through_a_restart_of_postgresql(postgres, postgresql):

@@ -45,20 +45,20 @@ def test_rotation_survives_being_killed(sqlite, moment):
     api = sqlite.serve().api
     check(api)
 
-    sqlite.run("rotate-secret")
+    sqlite.invoke("rotate-secret")
     check(api)
     assert len(data_keys(sqlite)) == 1
     assert data_keys(sqlite).isdisjoint(old_keys)
     assert [file.read_text() for file in sqlite.data.glob("secret.key.*")] == [old_secret]
-    sqlite.run("migrate", status=1, PALMARY_SECRET_KEY=old_secret)
+    sqlite.invoke("migrate", status=1, PALMARY_SECRET_KEY=old_secret)
 
 
 def test_replica_that_has_both_keys_serves_through_a_rotation_and_another_stops(postgresql):
     both = {"PALMARY_NEW_SECRET_KEY": "the new secret"}
     prepared, unprepared = postgresql.serve(**both).api, postgresql.serve().api
     populate(prepared)
-    assert "PALMARY_NEW_SECRET_KEY" in postgresql.run("rotate-secret", status=1).stderr
-    postgresql.run("rotate-secret", **both)
+    assert "PALMARY_NEW_SECRET_KEY" in postgresql.invoke("rotate-secret", status=1).stderr
+    postgresql.invoke("rotate-secret", **both)
     check(prepared)
     assert "secret key" in problem(unprepared.identify(1), 503, "unavailable")["detail"]
     check(postgresql.serve(PALMARY_SECRET_KEY="the new secret").api)

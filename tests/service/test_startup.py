@@ -26,7 +26,7 @@ def test_first_start_makes_private_files_and_a_restart_remembers(sqlite):
 
 
 def test_migrations_build_the_tables_that_the_code_expects(deployment):
-    deployment.run("migrate")
+    deployment.invoke("migrate")
     with deployment.connect() as connection:
         assert compare_metadata(MigrationContext.configure(connection), tables.metadata) == []
 
@@ -54,7 +54,7 @@ def test_replicas_that_start_together_migrate_once(deployment):
 
 
 def test_database_of_a_newer_release_is_refused_untouched(sqlite):
-    sqlite.run("migrate")
+    sqlite.invoke("migrate")
     sqlite.sql("UPDATE alembic_version SET version_num = '9999'")
     before = (sqlite.data / "palmary.db").read_bytes()
     assert "newer release" in sqlite.run("serve", "--port=0", status=1).stderr
@@ -62,7 +62,7 @@ def test_database_of_a_newer_release_is_refused_untouched(sqlite):
 
 
 def test_wrong_secret_key_stops_the_start_and_a_lost_one_is_not_replaced(sqlite):
-    sqlite.run("migrate")
+    sqlite.invoke("migrate")
     wrong = sqlite.run("serve", "--port=0", status=1, PALMARY_SECRET_KEY="another")
     assert "secret key" in wrong.stderr
     (sqlite.data / "secret.key").unlink()
@@ -71,9 +71,9 @@ def test_wrong_secret_key_stops_the_start_and_a_lost_one_is_not_replaced(sqlite)
 
 
 def test_secret_is_read_from_a_file_as_an_editor_saves_it(sqlite, tmp_path):
-    sqlite.run("migrate", PALMARY_SECRET_KEY="the secret")
+    sqlite.invoke("migrate", PALMARY_SECRET_KEY="the secret")
     (tmp_path / "secret").write_bytes(b"\xef\xbb\xbfthe secret\r\n")
-    sqlite.run("migrate", PALMARY_SECRET_KEY_FILE=str(tmp_path / "secret"))
+    sqlite.invoke("migrate", PALMARY_SECRET_KEY_FILE=str(tmp_path / "secret"))
 
 
 @pytest.mark.parametrize(
@@ -86,7 +86,7 @@ def test_secret_is_read_from_a_file_as_an_editor_saves_it(sqlite, tmp_path):
     ],
 )
 def test_faulty_setting_is_named(sqlite, variable, value, cause):
-    message = sqlite.run("migrate", status=1, **{variable: value}).stderr
+    message = sqlite.invoke("migrate", status=1, **{variable: value}).stderr
     assert cause in message
     assert "hunter2" not in message
 

@@ -125,4 +125,4 @@ def test_new_extractor_is_switched_in_while_searches_go_on(deployment, next_rele
 
     assert eventually(switched)["version"] > version
     assert [api.who(palm) for palm in range(7)] == [*(f"p{n}" for n in range(6)), None]
-    assert "newer release" in deployment.run("migrate", status=1).stderr
+    assert "newer release" in deployment.invoke("migrate", status=1).stderr
