@@ -108,6 +108,22 @@ def test_new_gallery_of_an_erased_name_is_empty_and_closed_to_the_old_keys(api):
     problem(door.identify(1), 403, "forbidden")
 
 
+def test_admin_of_a_new_gallery_reads_nothing_of_an_erased_namesake(api):
+    ok(api.enrol("ana", 1), 201)
+    ok(api("DELETE", f"/v1/admin/galleries/{api.gallery}"), 204)
+    api.new_gallery(name=api.gallery)
+    tenant, _ = api.new_key("admin", galleries=[api.gallery])
+
+    def actions(caller):
+        return [entry["action"] for entry in ok(caller("GET", "/v1/admin/audit"))["items"]]
+
+    assert actions(tenant) == ["key.created", "gallery.created"]
+    assert actions(replace(tenant, gallery=None)) == actions(tenant)
+    assert "palm.enrolled" in actions(api)
+    ok(api("DELETE", f"/v1/admin/galleries/{api.gallery}"), 204)
+    assert actions(replace(tenant, gallery=None)) == []
+
+
 def test_erasing_the_default_gallery_empties_it(server):
     ok(server.api.enrol("ana", 1), 201)
     ok(server.api("DELETE", "/v1/admin/galleries/default"), 204)

@@ -4,15 +4,17 @@ An admin key that is limited to some galleries reaches only the keys and entries
 """
 
 from dataclasses import replace
+from datetime import UTC, datetime
 
 from palmary import schemas
 from palmary.problems import Fault, ServiceError
+from palmary.schemas import DEFAULT_GALLERY
 from palmary.services import views
 from palmary.services.caller import Caller, require_gallery
 from palmary.services.installation import new_secret
-from palmary.storage import audit, keys, tombstones
+from palmary.storage import audit, galleries, keys, tombstones
 from palmary.storage.records import AuditRecord, KeyRecord, now
-from palmary.storage.transactions import Writing
+from palmary.storage.transactions import Reading, Writing
 
 
 def create_key(caller: Caller, request: schemas.KeyRequest) -> schemas.NewKey:
@@ -60,9 +62,9 @@ def audit_page(caller: Caller, query: schemas.AuditQuery, gallery: str | None) -
     """List the entries about one gallery, or all that the caller may see."""
     if gallery:
         require_gallery(caller.key, gallery)
-    galleries = [gallery] if gallery else caller.key.galleries
     with caller.read() as tx:
-        entries = audit.page(tx, query.limit + 1, query.cursor, galleries, query.pseudonym)
+        within = _tenure(caller, tx)
+        entries = audit.page(tx, query.limit + 1, query.cursor, gallery, query.pseudonym, within)
     items = list(map(views.audit_entry, entries[: query.limit]))
     cursor = items[-1].id if len(entries) > len(items) else None
     return schemas.AuditPage(items=items, next_cursor=cursor)
@@ -71,6 +73,18 @@ def audit_page(caller: Caller, query: schemas.AuditQuery, gallery: str | None) -
 def _reaches(caller: Caller, key: KeyRecord) -> bool:
     own = caller.key.galleries
     return own is None or bool(key.galleries and set(key.galleries) <= set(own))
+
+
+def _tenure(caller: Caller, tx: Reading) -> dict[str, datetime] | None:
+    """Return since when each of a limited key's galleries has had its name.
+
+    An earlier gallery of that name may have been someone else's. The default one is only emptied.
+    """
+    if caller.key.galleries is None:
+        return None
+    made = {gallery.name: gallery.created_at for gallery in galleries.load(tx)}
+    made[DEFAULT_GALLERY] = datetime.fromtimestamp(0, UTC)
+    return {name: made[name] for name in made.keys() & caller.key.galleries}
 
 
 def _audit(caller: Caller, tx: Writing, action: str, key: KeyRecord) -> None:

@@ -1,8 +1,9 @@
 """Queries on the audit trail."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
+from datetime import datetime
 
-from sqlalchemy import insert, select
+from sqlalchemy import false, insert, or_, select
 
 from palmary.storage.records import AuditRecord
 from palmary.storage.tables import audit
@@ -19,15 +20,19 @@ def page(
     tx: Reading,
     limit: int | None = None,
     before: str | None = None,
-    galleries: Collection[str] | None = None,
+    gallery: str | None = None,
     pseudonym: str | None = None,
+    within: Mapping[str, datetime] | None = None,
 ) -> list[AuditRecord]:
-    """Return entries, newest first."""
+    """Return entries, newest first. `within` admits only some galleries, each from a time on."""
     query = select(audit).order_by(audit.c.id.desc()).limit(limit)
     if before:
         query = query.where(audit.c.id < before)
-    if galleries is not None:
-        query = query.where(audit.c.gallery.in_(galleries))
+    if gallery:
+        query = query.where(audit.c.gallery == gallery)
+    if within is not None:
+        spans = ((audit.c.gallery == name) & (audit.c.at >= at) for name, at in within.items())
+        query = query.where(or_(false(), *spans))
     if pseudonym:
         query = query.where(audit.c.pseudonym == pseudonym)
     return [AuditRecord(**row._asdict()) for row in tx.connection.execute(query)]
