@@ -6,6 +6,8 @@ Pillow reads every header and most images. OpenCV reads those that Pillow would 
 
 import io
 import re
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import cv2
@@ -24,6 +26,7 @@ MIN_SIDE = 64
 MAX_ASPECT = 16
 MAX_JPEG_SCANS = 500  # Encoders write about 10, and each costs a pass over the whole image.
 _AMPLE_SIDE = 700  # A whole hand needs no more pixels than this across the shorter side.
+_STRIP_ROWS = 32  # Of the shrunken image.
 
 _TWELVE_BIT_FRAME = re.compile(rb"\xff[\xc1\xc2]\0[\x0b\x11]\x0c")
 _UPRIGHT = {
@@ -72,7 +75,10 @@ def _decode(data: bytes, name: str) -> Bytes:
         raise ImageError("too_large", f"The JPEG has over {MAX_JPEG_SCANS} scans. Save it again.")
     if name == "PPM" or _may_be_deep_colour(image):
         return _decode_with_opencv(data)
-    return _decode_with_pillow(image)
+    pixels = _decode_with_pillow(image)
+    if name == "JPEG" and "progressive" not in image.info and _ends_in_filler(image):
+        _decode_without_end_marker(data)
+    return pixels
 
 
 def _check_size(width: int, height: int) -> None:
@@ -97,6 +103,17 @@ def _may_be_deep_colour(image: ImageFile.ImageFile) -> bool:
     return image.format == "JPEG2000" and image.mode == "RGB"
 
 
+def _ends_in_filler(jpeg: Image.Image) -> bool:
+    """Tell whether the last pixel is the grey that libjpeg paints after an early end marker."""
+    return set(np.ravel(jpeg.getpixel((-1, -1)) or 0).tolist()) <= {127, 128}
+
+
+def _decode_without_end_marker(jpeg: bytes) -> None:
+    """Raise if rows are missing. A whole baseline JPEG needs only some bytes to read ahead into."""
+    unmarked = jpeg.rpartition(b"\xff\xd9")[0] or jpeg
+    _decode_with_pillow(Image.open(io.BytesIO(unmarked + b"\xff\0" * 8), formats=["JPEG"]))
+
+
 def _decode_with_opencv(data: bytes) -> Bytes:
     samples = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR)
     if samples is None:
@@ -108,7 +125,7 @@ def _decode_with_opencv(data: bytes) -> Bytes:
 def _from_samples(samples: NDArray[Any]) -> Bytes:
     """Shrink before scaling, which takes several floats for each sample."""
     height, width = samples.shape[:2]
-    if (factor := min(height, width) // _AMPLE_SIDE) > 1:
+    if (factor := _excess((width, height))) > 1:
         if samples.dtype not in (np.uint8, np.uint16, np.float32):
             samples = samples.astype(np.float32)
         size = width // factor, height // factor
@@ -123,15 +140,20 @@ def _decode_with_pillow(image: Image.Image) -> Bytes:
     if image.mode.startswith(("I", "F")):
         image = Image.fromarray(_from_samples(np.asarray(image)))
     elif image.has_transparency_data:
-        image = _on_black(image if image.mode == "RGBA" else image.convert("RGBA"))
+        opaque = max(_alpha(strip.convert("RGBA")).max() for strip in _strips(image))
+        image = _shrink(image, partial(_on_black, invisible=opaque / 8))
     elif image.mode not in {"L", "RGB"}:
-        image = image.convert("RGB")
-    image = _shrink(image)
+        image = _shrink(image, lambda strip: strip.convert("RGB"))
+    elif (factor := _excess(image.size)) > 1:
+        image = image.reduce(factor)
     return np.array(image if turn is None else image.transpose(turn))
 
 
 def _upright_turn(image: Image.Image) -> Image.Transpose | None:
-    """Return the turn that EXIF asks for. Pillow has already turned a TIFF."""
+    """Return the turn that EXIF asks for, to make once the image is small.
+
+    Pillow has already turned a TIFF.
+    """
     if image.format == "TIFF" or not image.info.keys() & {"exif", "xmp", "Raw profile type exif"}:
         return None
     try:
@@ -140,14 +162,31 @@ def _upright_turn(image: Image.Image) -> Image.Transpose | None:
         return None
 
 
-def _on_black(image: Image.Image) -> Image.Image:
+def _on_black(image: Image.Image, invisible: float) -> Image.Image:
     """Blacken what is all but invisible. Blending would shade a palm that is merely translucent."""
-    alpha = np.asarray(image.getchannel("A"))
+    image = image.convert("RGBA")
     colours = image.convert("RGB")
-    colours.paste(0, mask=Image.fromarray(alpha < alpha.max() / 8))
+    colours.paste(0, mask=Image.fromarray(_alpha(image) < invisible))
     return colours
 
 
-def _shrink(image: Image.Image) -> Image.Image:
-    factor = min(image.size) // _AMPLE_SIDE
-    return image.reduce(factor) if factor > 1 else image
+def _alpha(image: Image.Image) -> Bytes:
+    return np.asarray(image.getchannel("A"))
+
+
+def _shrink(image: Image.Image, convert: Callable[[Image.Image], Image.Image]) -> Image.Image:
+    """Convert a strip at a time, since each whole copy would take four bytes a pixel."""
+    factor = _excess(image.size)
+    strips = [np.asarray(convert(strip).reduce(factor)) for strip in _strips(image)]
+    return Image.fromarray(np.vstack(strips))
+
+
+def _strips(image: Image.Image) -> Iterator[Image.Image]:
+    rows = _STRIP_ROWS * _excess(image.size)
+    for top in range(0, image.height, rows):
+        yield image.crop((0, top, image.width, min(top + rows, image.height)))
+
+
+def _excess(size: tuple[int, int]) -> int:
+    """Return the whole factor by which an image can shrink and still be ample."""
+    return max(1, min(size) // _AMPLE_SIDE)

@@ -9,7 +9,7 @@ from palmary_models.imaging.decoding import decode
 from palmary_models.imaging.errors import ImageError
 from palmary_models.imaging.roi import Roi, to_grey
 from palmary_models.synthetic.palms import synthetic_roi
-from tests.models.imaging.forms import FORMS, deep, rgb, saved, written
+from tests.models.imaging.forms import FORMS, converted, deep, rgb, saved, written
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:PIL")
 
@@ -40,6 +40,25 @@ def test_a_file_cut_short_is_refused_and_never_half_decoded(form):
     data = FORMS[form](PALM)
     for share in (0.02, 0.2, 0.5, 0.8):
         assert refusal(data[: int(share * len(data))]).reason == "truncated"
+
+
+@pytest.mark.parametrize(
+    ("mode", "options"), [("L", {}), ("RGB", {}), ("CMYK", {}), ("RGB", {"restart_marker_rows": 1})]
+)
+@pytest.mark.parametrize("size", [(120, 128), (1500, 1400)])
+def test_an_end_marker_does_not_hide_that_a_jpeg_was_cut_short(mode, options, size):
+    data = saved(converted(PALM, mode).resize(size), "JPEG", quality=92, **options)
+    for share in (0.3, 0.6, 0.9):
+        for padding in (b"", bytes(5000)):
+            cut = data[: int(share * len(data))] + b"\xff\xd9" + padding
+            assert refusal(cut).reason == "truncated"
+
+
+@pytest.mark.parametrize("form", [form for form in FORMS if form.startswith(("jpeg", "mpo"))])
+def test_a_whole_jpeg_may_end_in_the_grey_of_a_cut_one(form):
+    for palm in range(5):
+        framed = np.pad(synthetic_roi(palm), 32, constant_values=128)
+        assert np.abs(to_grey(decode(FORMS[form](framed))).astype(int) - framed).mean() < 2
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -104,6 +123,14 @@ def test_transparent_pixels_are_black():
     grey = to_grey(decode(saved(np.dstack([rgb(PALM), alpha]), "PNG")))
     assert not grey[:20].any()
     assert (grey[20:] == PALM[20:]).all()
+
+
+def test_a_large_transparent_image_shrinks_without_seams():
+    grey = np.tile(PALM, (12, 13))[:1501]
+    alpha = np.full_like(grey, 255)
+    alpha[:301] = 20  # Beside the rest, which whole strips do not reach, this is invisible.
+    expected = Image.fromarray(grey * (alpha == 255)).reduce(2)
+    assert (to_grey(decode(saved(np.dstack([grey, alpha]), "PNG"))) == expected).all()
 
 
 def test_colours_keep_their_order_at_any_depth():
