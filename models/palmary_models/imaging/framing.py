@@ -2,11 +2,9 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from palmary_models.arrays import Bytes, Grey
-from palmary_models.imaging.hand.edges import outline_strength
 from palmary_models.imaging.hand.locator import Sighting, locate
+from palmary_models.imaging.hand.thumbnail import Thumbnail
 from palmary_models.imaging.lazy import lazy
 from palmary_models.imaging.quality import Purpose, Quality, assess
 from palmary_models.imaging.roi import ROI_SIZE, Roi, resize, to_grey
@@ -16,14 +14,18 @@ from palmary_models.terms import Input
 MAX_ROI_ASPECT = 1.5
 _SMALL_ROI_ASPECT = 1.34
 _LARGE_ROI_ASPECT = 1.2  # Cameras' frames start at 11:9.
-_TOO_SMALL_FOR_A_HAND = 160  # Pixels a side.
-_LEAST_BACKGROUND = 0.12
+_SMALL_SIDE = 160  # Pixels. Nearly every image up to this size is a ROI.
 _LEAST_SPAN = 40  # Pixels between the outer valleys.
-_PATCHY = 3.0
-# A hand's outline is seldom fainter than the first, and a ROI's lines seldom reach the second.
-_FAINT_OUTLINE = 5.0
-_CLEAR_OUTLINE = 8.5
-_STARK_OUTLINE = 11.0  # A thumbnail is so seldom a hand that it takes this to look.
+_LEAST_COVERAGE, _MOST_DARKNESS = 0.7, 0.17  # Of a ROI.
+_ONE_GOOD_SILHOUETTE = 1.0  # Votes.
+
+# Of `Thumbnail`'s outlines. A hand's is seldom faint, and a ROI's folds are seldom clear.
+_FAINT, _CLEAR, _STARK = 6.0, 9.0, 11.5
+_CLEAR_IN_COLOUR = 3.0
+_CLEAR_ALL_AROUND = 7.0
+# Of `Quality`. Skin that fills the image is evenly grainy; a hand has crisp and smooth parts.
+_CRISP, _VERY_CRISP = 0.5, 0.6
+_UNEVEN, _PATCHY = 2.4, 3.0
 
 
 @dataclass
@@ -54,42 +56,59 @@ class Frame:
         """Return where a palm lies within the image: nowhere, if the image is a ready ROI."""
         if input is Input.ROI:
             return []
-        if input is Input.AUTO and self.may_be_roi and not self._may_be_hand():
-            return []
-        return [s for s in locate(self.pixels) if s.within(self.pixels).span >= _LEAST_SPAN]
+        found = self._suspected if input is Input.AUTO and self._is_square else locate(self.pixels)
+        return [s for s in found if s.within(self.pixels).span >= _LEAST_SPAN]
+
+    @property
+    def may_be_roi(self) -> bool:
+        """Whether to take the image for a ROI, good or bad, when it has no `sightings`."""
+        # A hand that is too small to be among the sightings is no ROI either.
+        if not self._is_square or any(sighting.is_sure for sighting in self._suspected):
+            return False
+        return self._is_small or not self._has_a_background()
 
     @lazy
-    def may_be_roi(self) -> bool:
-        """Whether to take the image for a ROI, good or bad, when no hand is seen in it."""
-        if self._is_small():
-            return self.aspect <= _SMALL_ROI_ASPECT
+    def _suspected(self) -> list[Sighting]:
+        """The hands in a square image. The weaker the sign of one, the firmer its pose must be."""
+        if self._is_small:
+            found = locate(self.pixels) if self._may_be_filled_by_a_hand() else []
+            return found if found and found[0].is_sure else []
+        if self._is_unlike_a_roi():
+            return locate(self.pixels)
+        is_even_skin = self.quality.edges < _CRISP and self.quality.patchiness < _UNEVEN
+        faint = _CLEAR if is_even_skin else _FAINT
+        found = locate(self.pixels) if self._thumbnail.outline > faint else []
+        return found if found and found[0].votes >= _ONE_GOOD_SILHOUETTE else []
+
+    def _may_be_filled_by_a_hand(self) -> bool:
         return (
-            self.aspect <= _LARGE_ROI_ASPECT
-            and self.quality.coverage > 0.7
-            and self._outline() < _CLEAR_OUTLINE
+            self.quality.edges > _VERY_CRISP  # Most ROIs leave here, at no cost.
+            and self._thumbnail.long_outline > _STARK
+            and self._thumbnail.is_hand_shaped
         )
 
-    def _may_be_hand(self) -> bool:
-        """Try ever dearer tests on an image that may be a ROI. Most ROIs leave at the first."""
-        if self._is_small():
-            if self.quality.patchiness < _PATCHY or self._outline() < _STARK_OUTLINE:
-                return False
-        elif self.quality.refusals(Purpose.ENROL):
-            return True  # No good as a ROI, so a full search can only help.
-        elif outline_strength(self.whole.core, skip_clipped=False) < _FAINT_OUTLINE:
-            return False
-        glimpses = locate(self.pixels, at_a_glance=True)
-        if not glimpses:
-            return False
-        best = glimpses[0]
-        share = best.within(self.pixels).span / len(self.pixels)
-        if not self._is_small():
-            return share > 0.125
-        # Specks of dirt can pass for finger gaps, but seldom of a large hand with a background.
-        return best.is_sure and share > 0.45 and bool(np.mean(best.hand == 0) > _LEAST_BACKGROUND)
+    def _is_unlike_a_roi(self) -> bool:
+        return (
+            self._has_a_background()
+            or self.quality.patchiness > _PATCHY
+            or self._thumbnail.darkness > _MOST_DARKNESS
+            or self._thumbnail.colour_outline > _CLEAR_IN_COLOUR
+            or bool(self.quality.refusals(Purpose.IDENTIFY))
+        )
 
-    def _outline(self) -> float:
-        return outline_strength(self.whole.core, skip_clipped=True)
+    def _has_a_background(self) -> bool:
+        return self.quality.coverage <= _LEAST_COVERAGE or (
+            self._thumbnail.outline > _CLEAR and self._thumbnail.long_outline > _CLEAR_ALL_AROUND
+        )
 
+    @lazy
+    def _thumbnail(self) -> Thumbnail:
+        return Thumbnail(self.pixels, self.whole.core)
+
+    @property
+    def _is_square(self) -> bool:
+        return self.aspect <= (_SMALL_ROI_ASPECT if self._is_small else _LARGE_ROI_ASPECT)
+
+    @property
     def _is_small(self) -> bool:
-        return bool(max(self.pixels.shape[:2]) <= _TOO_SMALL_FOR_A_HAND)
+        return bool(max(self.pixels.shape[:2]) <= _SMALL_SIDE)

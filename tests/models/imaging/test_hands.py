@@ -2,6 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
+from palmary_models.imaging import framing
 from palmary_models.imaging.errors import ImageError
 from palmary_models.imaging.hand.crop import crop
 from palmary_models.imaging.hand.locator import locate
@@ -89,6 +90,37 @@ def test_a_roi_of_any_size_is_a_roi(owner, size):
     roi = resize(synthetic_roi(3, 1), *size)
     assert read(roi).source is Input.ROI
     assert owner(saved(roi, "BMP")) == 3
+
+
+@pytest.mark.parametrize(("spoil", "side"), [(things.stretched, 256), (things.dirty, 128)])
+def test_strong_creases_and_dirt_seldom_start_a_search_for_a_hand(monkeypatch, spoil, side):
+    searches = []
+    monkeypatch.setattr(framing, "locate", lambda pixels: searches.append(pixels) or [])
+    random = np.random.default_rng(0)
+    for palm in range(40):
+        roi = resize(spoil(synthetic_roi(palm), random), side, side)
+        assert read(roi, purpose=None).source is Input.ROI
+    assert len(searches) <= 2
+
+
+@pytest.mark.parametrize("change", [scenes.on_grey, scenes.on_wood, scenes.through_a_window])
+def test_a_faint_or_tightly_framed_hand_is_not_taken_for_a_roi(change):
+    for palm in range(4):
+        pixels = change(scene(palm), np.random.default_rng(palm)).pixels
+        side = min(pixels.shape[:2])
+        assert read(pixels[:side, :side], purpose=None).source is Input.HAND
+
+
+def test_a_hand_that_fades_into_the_dark_is_not_taken_for_a_roi():
+    for palm in range(4):
+        lit = scenes.unevenly_lit(scene(palm), np.random.default_rng(palm))
+        assert read(lit.pixels[220:520, 130:430], purpose=None).source is Input.HAND
+
+
+def test_a_hand_too_small_to_use_is_not_taken_for_a_roi():
+    for palm in range(4):
+        with pytest.raises(ImageError, match="large in the frame"):
+            read(resize(synthetic_hand(palm)[120:560, 60:500], 120, 120), purpose=None)
 
 
 @pytest.mark.parametrize("side", [300, 560])

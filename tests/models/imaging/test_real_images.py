@@ -6,12 +6,13 @@ import numpy as np
 import pytest
 
 from palmary_models.imaging.decoding import decode
+from palmary_models.imaging.errors import ImageError
 from palmary_models.imaging.quality import Purpose, assess
 from palmary_models.imaging.roi import ROI_SIZE, resize, to_grey
 from palmary_models.terms import Input
 from tests.models.imaging import scenes, things
 from tests.models.imaging.forms import FORMS
-from tests.models.imaging.real import COEP, POLYU, needs_palms, open_set, read, rows
+from tests.models.imaging.real import COEP, POLYU, as_file, needs_palms, open_set, read, rows
 
 pytestmark = needs_palms
 
@@ -52,6 +53,20 @@ def test_ready_rois_are_taken_for_rois_and_accepted(name, refused):
     print(f"\n{name}: {len(images)} images, {hands} taken for hands, refused {faults}")
     assert hands <= 0.001 * len(images)
     assert max(faults.values()) <= refused * len(images)
+
+
+@pytest.mark.parametrize(("spoil", "side"), [(things.stretched, 256), (things.dirty, 128)])
+def test_stretched_and_dirty_rois_are_taken_for_rois(spoil, side):
+    random = np.random.default_rng(0)
+    sources = Counter()
+    for row in rows("tongji")[::15] + rows("polyu-ms")[::61] + rows("iitd")[::6]:
+        roi = spoil(resize(to_grey(decode(row["path"].read_bytes())), ROI_SIZE, ROI_SIZE), random)
+        try:
+            sources[read(as_file(resize(roi, side, side)), None)[0].source.value] += 1
+        except ImageError as error:
+            sources[error.reason] += 1
+    print(f"\n{spoil.__name__}: {sources}")
+    assert sources["roi"] >= 0.99 * sources.total()
 
 
 @pytest.mark.parametrize("spoil", [things.blanked, things.moved])

@@ -119,6 +119,19 @@ def moved(roi, random):
     return cv2.warpAffine(roi, matrix, (SIZE, SIZE), borderMode=border)
 
 
+def stretched(roi, random):
+    """Contrast raised until the creases are black."""
+    low, high = np.quantile(roi, [0.005, 0.995])
+    return grey((roi - low) / (high - low) * 255)
+
+
+def dirty(roi, random):
+    roi = roi.copy()
+    for centre in random.integers(0, SIZE, (80, 2)).tolist():
+        cv2.circle(roi, centre, int(random.integers(1, 4)), 25, -1, cv2.LINE_AA)
+    return roi
+
+
 def blurred(roi, sigma):
     return cv2.GaussianBlur(roi, (0, 0), sigma)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from palmary_models.arrays import Bytes, Floats, Grey, Indices
+from palmary_models.arrays import Bytes, Floats, Indices
 from palmary_models.imaging.hand.pose import Points
 from palmary_models.imaging.lazy import lazy
 
@@ -25,9 +25,9 @@ class Edges:
     def steepness(self, outline: Points, skin: Points) -> float:
         """Return how many times steeper the image is along an outline than on the skin."""
         best = 0.0
-        for slopes in self._slopes():
-            along = slopes[pixels_at(outline, slopes)].mean()
-            best = max(best, float(along / _usual(slopes, skin)))
+        for plane in self._planes():
+            along = plane[pixels_at(outline, plane)].mean()
+            best = max(best, float(along / _usual(plane, skin)))
             if best > _PLENTY:
                 break
         return best
@@ -37,7 +37,7 @@ class Edges:
         rows = np.sort(self._brightness[pixels_at(patches, self._brightness)].max(axis=2))
         return float(rows[:, rows.shape[1] // 2].max() / _usual(self._brightness, skin))
 
-    def _slopes(self) -> Iterator[Floats]:
+    def _planes(self) -> Iterator[Floats]:
         yield self._brightness
         if len(self._logarithms) == 3:
             yield from self._colour
@@ -52,16 +52,10 @@ class Edges:
         return [_steepest_nearby(red - green), _steepest_nearby(red + blue - 2 * green)]
 
 
-def outline_strength(grey: Grey, skip_clipped: bool) -> float:
-    """Return the steep slopes of an image over its usual one."""
-    slopes = _slope(cv2.LUT(grey, _LOGARITHMS), blur=0.8)[::2, ::2]
-    if skip_clipped:
-        clear = cv2.erode(cv2.inRange(grey, np.array(3), np.array(252)), _NEARBY, iterations=3)
-        slopes = slopes[clear[::2, ::2] > 0]
-    if not (count := slopes.size):
-        return np.inf
-    ranked = np.sort(slopes, axis=None)
-    return float(ranked[count * 49 // 50] / (ranked[count // 2] + _LEAST_SLOPE))
+def slopes(plane: cv2.typing.MatLike) -> Floats:
+    """Return the size of the gradient at each pixel."""
+    across, down = (cv2.Sobel(plane, cv2.CV_32F, dx, 1 - dx, scale=1 / 8) for dx in (1, 0))
+    return np.asarray(cv2.magnitude(across, down), np.float32)
 
 
 def pixels_at(points: Points, image: Floats) -> tuple[Indices, Indices]:
@@ -71,15 +65,9 @@ def pixels_at(points: Points, image: Floats) -> tuple[Indices, Indices]:
     return rows, np.minimum(np.maximum(points.real + 0.5, 0), width - 1).astype(np.int64)
 
 
-def _usual(slopes: Floats, skin: Points) -> float:
-    return float(np.sort(slopes[pixels_at(skin, slopes)])[len(skin) // 2] + _LEAST_SLOPE)
-
-
-def _slope(plane: cv2.typing.MatLike, blur: float) -> Floats:
-    smooth = cv2.GaussianBlur(plane, (5, 5), blur)
-    across, down = (cv2.Sobel(smooth, cv2.CV_32F, dx, 1 - dx, scale=1 / 8) for dx in (1, 0))
-    return np.asarray(cv2.magnitude(across, down), np.float32)
+def _usual(plane: Floats, skin: Points) -> float:
+    return float(np.sort(plane[pixels_at(skin, plane)])[len(skin) // 2] + _LEAST_SLOPE)
 
 
 def _steepest_nearby(plane: cv2.typing.MatLike) -> Floats:
-    return np.asarray(cv2.dilate(_slope(plane, blur=1.2), _NEARBY), np.float32)
+    return np.asarray(cv2.dilate(slopes(cv2.GaussianBlur(plane, (5, 5), 1.2)), _NEARBY), np.float32)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain
 
 import cv2
 import numpy as np
@@ -17,15 +17,13 @@ from palmary_models.imaging.roi import resize
 
 MOST_CROPS = 3
 _WORKING_PIXELS = 160_000
-_GLANCE_PIXELS = 30_000
-_GLANCE_CUES = 2
 _SAME_POSE = 0.1  # Spans.
 _NEAR_POSE = 0.25  # Matching still bridges this.
-_SURE = 2.4  # Votes, each a silhouette's likeness to a hand.
-_MOST_VOTES = 6
-_FIRM = 1.5
-_ENOUGH = 0.6
-_LEAD = 0.3
+_MOST_VOTES = 6  # Each is a silhouette's likeness to a hand, from 0 to 1.
+_SURE = 2.4  # Votes that end the search,
+_FIRM = 1.5  # that an enrolment needs,
+_LEAD = 0.3  # by which it must lead any other pose,
+_ENOUGH = 0.6  # and that make a pose worth trying.
 _RIVAL = 0.4  # A pose with this share of the best one's votes is tried too.
 
 
@@ -52,16 +50,12 @@ class Sighting:
         return self.pose.scaled(pixels.shape[1] / self.hand.shape[1])
 
 
-def locate(pixels: Bytes, at_a_glance: bool = False) -> list[Sighting]:
-    """Return the likely poses, the best first: usually one, and none if no hand shows.
-
-    A glance tries fewer and smaller silhouettes: enough to tell whether there is a hand at all.
-    """
+def locate(pixels: Bytes) -> list[Sighting]:
+    """Return the likely poses, the best first: usually one, and none if no hand shows."""
     groups: list[list[Fit]] = []
-    small = _shrink(pixels, _GLANCE_PIXELS if at_a_glance else _WORKING_PIXELS)
+    small = _shrink(pixels)
     edges = Edges(small)
-    tried = islice(cues(small), _GLANCE_CUES if at_a_glance else None)
-    for silhouette in chain.from_iterable(map(silhouettes, tried)):
+    for silhouette in chain.from_iterable(map(silhouettes, cues(small))):
         for shape in shapes(silhouette):
             for fit in fits(shape, edges):
                 _file(fit, groups)
@@ -91,9 +85,9 @@ def with_lent(own: list[Sighting], others: Iterable[list[Sighting]]) -> list[Sig
     return [lent, *rest][:MOST_CROPS]
 
 
-def _shrink(pixels: Bytes, area: int) -> Bytes:
+def _shrink(pixels: Bytes) -> Bytes:
     height, width = pixels.shape[:2]
-    scale = (area / (height * width)) ** 0.5
+    scale = (_WORKING_PIXELS / (height * width)) ** 0.5
     if scale >= 1:
         return pixels
     # Averaging to a size that does not divide the image takes several times as long as this.
