@@ -11,6 +11,7 @@ from palmary_models.terms import Band
 from tests.models.imaging import things
 
 PALM = synthetic_roi(1)
+CELLS = np.random.default_rng(0).random((16, 16)) < 0.7
 
 
 def reasons(roi, purpose):
@@ -76,12 +77,51 @@ def test_curvature_agrees_with_plain_filters():
     bulge = cv2.filter2D(image, -1, np.array([[1, 4, 1], [4, -20, 4], [1, 4, 1]]) / 6)
     plus = cv2.filter2D(image, -1, np.array([[0, -1, 0], [1, 0, 1], [0, -1, 0.0]]))
     cross = cv2.filter2D(image, -1, np.array([[1, 0, -1], [0, 0, 0], [-1, 0, 1]]) / 2)
-    cells = np.random.default_rng(0).random((16, 16)) < 0.7
-    chosen = np.pad(np.kron(cells, np.ones((8, 8), bool))[2:-2, 2:-2], 2)
+    chosen = np.pad(np.kron(CELLS, np.ones((8, 8), bool))[2:-2, 2:-2], 2)
     size, twist = np.abs(bulge)[chosen], np.hypot(plus, cross)[chosen]
 
-    found = measures.curvature(measures.derivatives(image), measures.pixel_weights(cells, 128))
+    found = measures.curvature(measures.derivatives(image), measures.pixel_weights(CELLS, 128))
     assert found == pytest.approx((size.mean(), np.corrcoef(size, twist)[0, 1]), abs=1e-3)
+
+
+def blocks(image, count):
+    """Return (count, count, pixels)."""
+    side = len(image) // count
+    return image.reshape(count, side, count, side).swapaxes(1, 2).reshape(count, count, -1)
+
+
+def test_the_kinds_of_cells_agree_with_plain_numpy():
+    roi = things.grey((PALM - PALM.mean()) * 12 + 128)
+    roi[:20] = 90
+    cells = blocks(roi, 16)
+    dark, bright = (cells <= 2).sum(axis=2), (cells >= 253).sum(axis=2)
+    clipped = np.where(dark > bright, measures.DARK, measures.BRIGHT)
+    unclipped = np.where(np.ptp(cells, axis=2), measures.SKIN, measures.FLAT)
+    expected = np.where(dark + bright >= 12, clipped, unclipped)
+    assert len(np.unique(expected)) == 4
+    assert (measures.classify_cells(roi) == expected).all()
+
+
+def test_regularity_and_patchiness_agree_with_plain_numpy():
+    parts = measures.derivatives(PALM.astype(np.float32))
+    weights = measures.pixel_weights(CELLS, 128)
+    bulge, twist = parts[0], parts[1] + 1j * parts[2]
+    ways = weights * np.sign(bulge) * np.sign(twist)
+    expected = np.abs(blocks(ways, 8).sum(axis=2)).sum(), abs((ways**2).sum())
+    assert measures.regularity(parts, weights) == pytest.approx(expected / weights.sum(), abs=1e-3)
+
+    smooth, rough = np.quantile(blocks(np.abs(bulge), 16).sum(axis=2)[CELLS], [0.2, 0.75])
+    assert measures.patchiness(bulge, CELLS) == pytest.approx(rough / smooth, rel=0.02)
+
+
+def test_tones_and_plainness_agree_with_plain_numpy():
+    image, weights = PALM.astype(np.float32), measures.pixel_weights(CELLS, 128)
+    chosen = PALM[weights > 0]
+    assert measures.tones(image, weights) == pytest.approx((chosen.mean(), chosen.std()), rel=1e-4)
+
+    band = np.ones(int(np.ptp(np.quantile(chosen, [0.02, 0.98]))) // 12 + 1)
+    commonest = np.convolve(np.bincount(chosen), band).max() / len(chosen)
+    assert measures.plainness(image, weights) == pytest.approx(commonest, rel=1e-3)
 
 
 def test_blockiness_agrees_with_plain_numpy():
