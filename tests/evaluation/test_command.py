@@ -1,3 +1,4 @@
+import os
 import re
 import stat
 import sys
@@ -138,6 +139,16 @@ def test_the_report_is_one_private_file_and_labels_stay_text(palms):
 def test_a_label_stays_text_in_the_terminal(palms):
     palms.fill(range(2)).add("[/bold]:smile:", [(9, 0), (9, 1), (0, 0), (0, 1)])
     assert "'p0=[/bold]:smile:'" in palms.run(*LBP).stdout
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Other systems refuse such names")
+@pytest.mark.parametrize("name", [b"Zo\x1b", b"Zo\xeb"])
+def test_a_folder_s_odd_name_neither_steers_the_terminal_nor_loses_the_result(palms, name):
+    palms.manifest = palms.folder
+    (folder := palms.folder / os.fsdecode(name)).mkdir()
+    (folder / "1.png").write_bytes(synthetic_png(1))
+    (folder / "2.png").touch()
+    assert "Zo\ufffd/2.png: The file is empty" in palms.run(*LBP).stdout
 
 
 def test_ahmed_s_study_keeps_hands_apart_and_quotes_the_thesis(palms):

@@ -1,5 +1,6 @@
 """How `palmary evaluate` shows its progress and its results. Rich loads only if it is needed."""
 
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -11,6 +12,9 @@ from palmary_models.evaluation.result import Result
 from palmary_models.evaluation.studies.study import Study
 from palmary_models.evaluation.tables import Table
 from palmary_models.evaluation.workers import Progress, silent
+
+# A file's name may hold a terminal's escape codes, or bytes that are not UTF-8.
+_UNPRINTABLE = re.compile(r"[\x00-\t\v-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 @contextmanager
@@ -59,15 +63,19 @@ def _print(title: str, summary: str, tables: Sequence[Table]) -> None:
 
     # Labels and file names are the user's text, never markup.
     console = Console(markup=False, emoji=False, highlight=False)
-    console.print(title, style="bold")
+    console.print(_printable(title), style="bold")
     console.print(summary)
     for table in tables:
         grid = rich.table.Table(box=rich.box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
         for column in table.columns:
             grid.add_column(column, overflow="fold")
         for row in table.rows:
-            grid.add_row(*map(str, row))
+            grid.add_row(*map(_printable, row))
         console.print(f"\n{table.title}", style="bold")
         console.print(grid)
         if table.note:
             console.print(table.note, style="dim")
+
+
+def _printable(value: object) -> str:
+    return _UNPRINTABLE.sub("\N{REPLACEMENT CHARACTER}", str(value))
