@@ -1,5 +1,7 @@
 """Read a listed capture as the service reads an upload."""
 
+from palmary_models.arrays import Grey
+from palmary_models.evaluation.entries import Entry
 from palmary_models.evaluation.protocol import Capture
 from palmary_models.evaluation.trial import Refusal
 from palmary_models.imaging.errors import ImageError
@@ -14,3 +16,9 @@ def read(capture: Capture, input: Input, purpose: Purpose | None) -> list[PalmIm
     except ImageError as error:
         culprit = next((entry for entry in capture if entry.band == error.band), capture[0])
         return Refusal(error.reason, str(error), culprit)
+
+
+def read_roi(entry: Entry, input: Input) -> Grey | Refusal:
+    """Return the likeliest crop of one image, whatever its quality."""
+    images = read((entry,), input, None)
+    return images if isinstance(images, Refusal) else images[0].crops[0].core

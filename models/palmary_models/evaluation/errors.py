@@ -1,4 +1,4 @@
-"""The one error that an evaluation raises."""
+"""The base of the errors that an evaluation raises."""
 
 
 class EvaluationError(ValueError):

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from palmary_models.arrays import Floats, Grey
-from palmary_models.evaluation.captures import read
+from palmary_models.evaluation.captures import read_roi
 from palmary_models.evaluation.entries import Entry
 from palmary_models.evaluation.errors import EvaluationError
 from palmary_models.evaluation.methods.interface import Method
@@ -29,11 +29,8 @@ def run_published(method: Method, split: Split, input: Input, workers: Workers) 
 
 
 def read_rois(entries: Sequence[Entry], input: Input, workers: Workers) -> Rois:
-    def read_roi(entry: Entry) -> Grey | Refusal:
-        images = read((entry,), input, None)
-        return images if isinstance(images, Refusal) else images[0].crops[0].core
-
-    return dict(zip(entries, workers.map("Reading", read_roi, entries), strict=True))
+    rois = workers.map("Reading", partial(read_roi, input=input), entries)
+    return dict(zip(entries, rois, strict=True))
 
 
 def describe(method: Method, rois: Rois, workers: Workers) -> Features:
@@ -49,13 +46,13 @@ def compare(method: Method, split: Split, features: Features) -> Trial:
     """Enrol the gallery, and score every probe against all of it."""
     samples, unenrolled = [], {}
     for index, palm in enumerate(split.palms[: split.enrolled]):
-        readable, refusals = _sort_out([features[entry] for (entry,) in palm.enrolment])
+        readable, refusals = _partition([features[entry] for (entry,) in palm.enrolment])
         if refusals:
             unenrolled[index] = refusals[min(refusals)]
         else:
             samples.append(np.array(list(readable.values())))
     gallery = gallery_of(split, unenrolled)
-    probes, refused = _sort_out([features[entry] for (entry,) in split.probes])
+    probes, refused = _partition([features[entry] for (entry,) in split.probes])
 
     searches = Searches.blank(len(split.probes))
     claimants = range(len(split.probes) if split.protocol.impostors else 0)
@@ -74,7 +71,8 @@ def compare(method: Method, split: Split, features: Features) -> Trial:
     return Trial(split, unenrolled, refused, searches, Claims.joined(claims))
 
 
-def _sort_out(items: Sequence[Floats | Refusal]) -> tuple[dict[int, Floats], dict[int, Refusal]]:
+def _partition(items: Sequence[Floats | Refusal]) -> tuple[dict[int, Floats], dict[int, Refusal]]:
+    """Return the features and the refusals, each by its index."""
     return (
         {index: item for index, item in enumerate(items) if not isinstance(item, Refusal)},
         {index: item for index, item in enumerate(items) if isinstance(item, Refusal)},

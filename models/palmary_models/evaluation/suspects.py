@@ -1,7 +1,7 @@
 """Labels that the scores contradict. They are suspicions for a person to look at, not findings."""
 
 from collections import defaultdict
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from palmary_models.evaluation.trial import Trial
 
 
 class Suspect(NamedTuple):
-    kind: str  # same_palm, wrong_label or mixed_palms
+    kind: Literal["same_palm", "wrong_label", "mixed_palms"]
     palms: tuple[str, ...]
     evidence: str
     images: tuple[Entry, Entry]  # the pair to compare by eye

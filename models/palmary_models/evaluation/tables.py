@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Figure:
-    """A percentage that was measured here, beside the one that was published."""
+class Percentage:
+    """A figure that was measured here, beside the one that was published."""
 
     measured: float | None
     published: float | None = None
@@ -16,7 +16,7 @@ class Figure:
         return measured if self.published is None else f"{measured} ({self.published:.2f})"
 
 
-Row = Sequence[str | Figure]
+Row = Sequence[str | Percentage]
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 
 from palmary_models.evaluation.metrics import Operation
 from palmary_models.evaluation.rates import Tradeoff
-from palmary_models.evaluation.tables import Figure as Cell
-from palmary_models.evaluation.tables import Table
+from palmary_models.evaluation.tables import Percentage, Table
 
 GENUINE, IMPOSTOR, INK = "#0072b2", "#d55e00", "#333b44"
 _COLOURS = {"blue": "#0072b2", "green": "#009e73", "red": "#d55e00", "nir": "#6b5b95"}
@@ -78,7 +77,7 @@ def sweep(table: Table) -> str:
     axes = _axes(table.columns[0], "Rank-1, %")
     labels = [str(row[0]).replace(" x ", "x") for row in table.rows]
     for column, name in enumerate(table.columns[1:], start=1):
-        cells = [cell for row in table.rows if isinstance(cell := row[column], Cell)]
+        cells = [cell for row in table.rows if isinstance(cell := row[column], Percentage)]
         measured, published = np.array([[c.measured, c.published] for c in cells], float).T
         (line,) = axes.plot(labels, measured, "o-", label=name, color=_COLOURS.get(name), ms=4)
         if np.isfinite(published).any():

@@ -6,7 +6,7 @@ from functools import partial
 import jinja2
 
 from palmary_models.evaluation import wording
-from palmary_models.evaluation.captures import read
+from palmary_models.evaluation.captures import read_roi
 from palmary_models.evaluation.entries import Entry
 from palmary_models.evaluation.report import charts, pairs
 from palmary_models.evaluation.result import Result
@@ -71,10 +71,8 @@ def _charts(result: Result) -> dict[str, str]:
 
 
 def _crop(entry: Entry, input: Input) -> str:
-    images = read((entry,), input, None)
-    if isinstance(images, Refusal):
-        return ""
-    return _data_url("image/png", encode_png(images[0].crops[0].core))
+    roi = read_roi(entry, input)
+    return "" if isinstance(roi, Refusal) else _data_url("image/png", encode_png(roi))
 
 
 def _data_url(kind: str, data: bytes) -> str:

@@ -16,7 +16,7 @@ from palmary_models.evaluation.protocol import Protocol, split
 from palmary_models.evaluation.published import compare, features_of, read_rois
 from palmary_models.evaluation.selection import of_hand
 from palmary_models.evaluation.studies.study import Study
-from palmary_models.evaluation.tables import Figure, Table
+from palmary_models.evaluation.tables import Percentage, Table
 from palmary_models.evaluation.workers import Workers
 from palmary_models.terms import Input
 
@@ -112,7 +112,9 @@ def reproduce(entries: Sequence[Entry], workers: Workers) -> Study:
     palms = {hand: _complete_palms(of_hand(entries, hand)) for hand in HANDS}
     rank1 = [_run(rows, palms[hand], workers.within(f"{hand} hands")) for hand in HANDS]
     figures = {
-        row: [Figure(hand[row], paper) for hand, paper in zip(rank1, row.published, strict=True)]
+        row: [
+            Percentage(hand[row], paper) for hand, paper in zip(rank1, row.published, strict=True)
+        ]
         for row in rows
     }
     return Study(

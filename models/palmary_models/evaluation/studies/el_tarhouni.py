@@ -20,7 +20,7 @@ from palmary_models.evaluation.published import Features, compare, describe, rea
 from palmary_models.evaluation.rates import Tradeoff
 from palmary_models.evaluation.selection import bands_of
 from palmary_models.evaluation.studies.study import Study
-from palmary_models.evaluation.tables import Figure, Row, Table
+from palmary_models.evaluation.tables import Percentage, Row, Table
 from palmary_models.evaluation.trial import Refusal
 from palmary_models.evaluation.workers import Workers
 from palmary_models.matching.ensemble import Recipe
@@ -70,7 +70,7 @@ READINGS = {
 }
 
 
-class _Band:
+class _BandResults:
     """One band's experiments. Each descriptor is computed once, for all that use it."""
 
     def __init__(self, entries: Sequence[Entry], repeats: int, workers: Workers) -> None:
@@ -112,7 +112,7 @@ def reproduce(entries: Sequence[Entry], repeats: int, workers: Workers) -> Study
         raise EvaluationError("The study needs at least two palms.")
     present = bands_of(entries)
     bands = {
-        band: _Band(
+        band: _BandResults(
             [entry for entry in entries if entry.band == band],
             repeats,
             workers.within(f"{band}, band {number} of {len(present)}"),
@@ -164,12 +164,12 @@ def _stack(captures: Sequence[Capture], features: Features) -> Floats:
     return np.array(rows)
 
 
-def _comparison(title: str, protocol: str, bands: Mapping[Band, _Band]) -> Table:
+def _comparison(title: str, protocol: str, bands: Mapping[Band, _BandResults]) -> Table:
     rows: list[Row] = []
     for name, figures in PUBLISHED[protocol].items():
         published, method = dict(zip(BANDS, figures, strict=True)), METHODS.get(name)
         cells = [
-            Figure(results.rank1[protocol, method] if method else None, published.get(band))
+            Percentage(results.rank1[protocol, method] if method else None, published.get(band))
             for band, results in bands.items()
         ]
         rows.append([name, *cells])
@@ -179,29 +179,29 @@ def _comparison(title: str, protocol: str, bands: Mapping[Band, _Band]) -> Table
 
 
 def _variants(
-    title: str, column: str, variants: Mapping[str, Variant], bands: Mapping[Band, _Band]
+    title: str, column: str, variants: Mapping[str, Variant], bands: Mapping[Band, _BandResults]
 ) -> Table:
     rows: list[Row] = [
-        [name, *(Figure(results.rank1["I", variant]) for results in bands.values())]
+        [name, *(Percentage(results.rank1["I", variant]) for results in bands.values())]
         for name, variant in variants.items()
     ]
     return Table(title, [column, *bands], rows)
 
 
-def _roc_table(bands: Mapping[Band, _Band]) -> Table:
+def _roc_table(bands: Mapping[Band, _BandResults]) -> Table:
     rows: list[Row] = []
     for name, method in METHODS.items():
         for protocol in PROTOCOLS:
             rocs = [results.rocs[protocol, method] for results in bands.values()]
-            accepted = (Figure(100 - 100 * roc.best[0].false_rejects.rate) for roc in rocs)
+            accepted = (Percentage(100 - 100 * roc.best[0].false_rejects.rate) for roc in rocs)
             rows.append([f"{name}, {protocol}: GAR at FAR 0.1%", *accepted])
-            equal = (Figure(100 * roc.scores.tradeoff.equal_error) for roc in rocs)
+            equal = (Percentage(100 * roc.scores.tradeoff.equal_error) for roc in rocs)
             rows.append([f"{name}, {protocol}: EER", *equal])
     note = "The first draw; each probe claims up to 100 other palms. --report draws the curves."
     return Table("Figures 7, 8, 10 and 11. ROC", ["Method, protocol", *bands], rows, note)
 
 
-def _charts(bands: Mapping[Band, _Band]) -> dict[str, dict[str, Tradeoff]]:
+def _charts(bands: Mapping[Band, _BandResults]) -> dict[str, dict[str, Tradeoff]]:
     charts = {
         f"{name}, Protocol {protocol}": {
             str(band): results.rocs[protocol, method].scores.tradeoff
