@@ -15,6 +15,14 @@ class Band(StrEnum):
     WHITE = "white"
 
 
+class Hand(StrEnum):
+    """Which of a subject's palms."""
+
+    LEFT = "left"
+    RIGHT = "right"
+    UNSPECIFIED = "unspecified"
+
+
 class Input(StrEnum):
     """What an image shows: a ready crop of the palm, a whole hand, or either."""
 

@@ -112,6 +112,16 @@ def test_words_in_a_file_s_name_give_its_hand_and_band_but_a_surname_does_not(tm
     ]
 
 
+def test_folders_of_like_names_share_no_palm_and_no_shot(tmp_path):
+    touch(tmp_path, "ana/left.png", "ana-left/1.png", "Zoë/1.png", "Zoe\u0308/2.png")
+    assert sorted((e.palm, e.shot) for e in read_source(tmp_path)) == [
+        ("Zoë", 1),
+        ("Zoë", 2),
+        ("ana-left", 1),
+        ("ana/left", 1),
+    ]
+
+
 def test_a_folder_without_subfolders_says_how_to_lay_it_out(tmp_path):
     touch(tmp_path, "1.png")
     with pytest.raises(ManifestError, match="subfolder"):

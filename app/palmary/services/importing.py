@@ -1,6 +1,6 @@
 """Enrol a list of files, palm by palm, under the same checks as the API's."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -47,7 +47,7 @@ class Importer:
         try:
             options = schemas.EnrolOptions(
                 subject=entries[0].subject,
-                hand=schemas.Hand(entries[0].hand),
+                hand=entries[0].hand,
                 device=self.device,
                 allow_duplicate=self.allow_duplicate,
             )
@@ -122,16 +122,12 @@ def by_palm(entries: Iterable[Entry]) -> list[list[Entry]]:
     """Group files by the palm that they show."""
     palms = defaultdict(list)
     for entry in entries:
-        # A label alone will not do: the left hand in a folder `ana` shares one with `ana-left`.
-        palms[entry.subject, entry.palm].append(entry)
+        palms[entry.palm].append(entry)
     return list(palms.values())
 
 
 def _captures(entries: Iterable[Entry]) -> list[dict[Band, Entry]]:
-    # Two folders may spell one name, and each then has a first shot.
-    seen: Counter[tuple[int, int, Band]] = Counter()
-    captures: defaultdict[tuple[int, int, int], dict[Band, Entry]] = defaultdict(dict)
+    captures: defaultdict[tuple[int, int], dict[Band, Entry]] = defaultdict(dict)
     for entry in entries:
-        seen[place := (entry.session, entry.shot, entry.band)] += 1
-        captures[entry.session, entry.shot, seen[place]][entry.band] = entry
+        captures[entry.session, entry.shot][entry.band] = entry
     return [captures[moment] for moment in sorted(captures)]

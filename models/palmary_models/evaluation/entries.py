@@ -5,10 +5,11 @@ import re
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from palmary_models import terms
 from palmary_models.evaluation.errors import EvaluationError
 from palmary_models.terms import Band
 
-Hand = Literal["left", "right", "unspecified"]
+Hand = terms.Hand | Literal["left", "right"]  # as a caller may ask for one
 
 
 class ManifestError(EvaluationError):
@@ -22,7 +23,7 @@ class Entry(NamedTuple):
     name: str  # the image's path from `folder`, with forward slashes
     palm: str
     subject: str
-    hand: Hand
+    hand: terms.Hand
     band: Band
     session: int
     shot: int
@@ -49,8 +50,8 @@ class Entry(NamedTuple):
             raise ManifestError(f"Cannot read {self.where}: {error.strerror}.") from None
 
 
-def palm_label(subject: str, hand: Hand) -> str:
-    return subject if hand == "unspecified" else f"{subject}-{hand}"
+def palm_label(subject: str, hand: terms.Hand, separator: str = "-") -> str:
+    return subject if hand is terms.Hand.UNSPECIFIED else f"{subject}{separator}{hand}"
 
 
 def natural(text: str) -> tuple[list[str | int], str]:

@@ -7,18 +7,18 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from palmary_models.evaluation.entries import Entry, Hand, ManifestError, palm_label
+from palmary_models.evaluation.entries import Entry, ManifestError, palm_label
 from palmary_models.evaluation.folder import read_folder
-from palmary_models.terms import Band
+from palmary_models.terms import Band, Hand
 
 MAX_BYTES = 1 << 30
 MAX_TITLE_ROWS = 50
 COLUMNS = ("path", "palm", "subject", "hand", "band", "session", "shot")
 
 _HANDS: dict[str, Hand] = {
-    **dict.fromkeys(("left", "l"), "left"),
-    **dict.fromkeys(("right", "r"), "right"),
-    **dict.fromkeys(("unspecified", ""), "unspecified"),
+    **dict.fromkeys(("left", "l"), Hand.LEFT),
+    **dict.fromkeys(("right", "r"), Hand.RIGHT),
+    **dict.fromkeys(("unspecified", ""), Hand.UNSPECIFIED),
 }
 
 Row = tuple[int, list[str]]
