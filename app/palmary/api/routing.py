@@ -169,7 +169,7 @@ def keyed_router(tag: str) -> APIRouter:
 
 def respond(reply: BaseModel | None, status: int) -> Response:
     """Make a reply that no cache may keep."""
-    content, kind = (reply.model_dump_json(), "application/json") if reply else (None, None)
+    content, kind = (None, None) if reply is None else (reply.model_dump_json(), "application/json")
     return Response(content, status, {"cache-control": "no-store"}, kind)
 
 

@@ -69,7 +69,10 @@ class Client(Management):
         fpir: float | None = None,
         **capture: Unpack[Capture],
     ) -> schemas.Decision:
-        """Tell whose palm the images show. The reply's `match` is None if it is nobody's."""
+        """Tell whose palm the images show. The reply is true only for a match.
+
+        The images get one answer, not one each: it is a match if any one of them matches.
+        """
         fields = given(top=top, fpir=fpir)
         return self._post(schemas.Decision, "/v1/identify", white, capture, fields)
 
@@ -83,7 +86,7 @@ class Client(Management):
         fpir: float | None = None,
         **capture: Unpack[Capture],
     ) -> schemas.Decision:
-        """Tell whether the images show a palm of this subject. If not, `match` is None."""
+        """Tell whether any of the images shows this subject's palm. If not, the reply is false."""
         fields = given(subject=subject, hand=hand, top=top, fpir=fpir)
         return self._post(schemas.Decision, "/v1/verify", white, capture, fields)
 

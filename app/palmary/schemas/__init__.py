@@ -17,7 +17,7 @@ from palmary.schemas.admin import (
     NewKey,
     RetrainQuery,
 )
-from palmary.schemas.fields import Hand, Scope, Upload
+from palmary.schemas.fields import Scope, Upload
 from palmary.schemas.recognition import (
     BandScore,
     Candidate,
@@ -47,6 +47,7 @@ from palmary.schemas.subjects import (
     SubjectQuery,
     SubjectSummary,
 )
+from palmary_models.terms import Hand
 
 __all__ = [
     "DEFAULT_GALLERY",

@@ -24,14 +24,6 @@ from pydantic_core import from_json
 from palmary import limits
 
 
-class Hand(StrEnum):
-    """Which of a subject's palms."""
-
-    LEFT = "left"
-    RIGHT = "right"
-    UNSPECIFIED = "unspecified"
-
-
 class Scope(StrEnum):
     """What a key may do. `admin` includes the others."""
 
@@ -104,7 +96,8 @@ def _depth(value: object) -> int:
     return 1 + max(map(_depth, value), default=0) if isinstance(value, list) else 0
 
 
-def _small(metadata: dict[str, Any]) -> dict[str, Any]:
+def within_limits(metadata: dict[str, Any]) -> dict[str, Any]:
+    """Return the metadata, or raise `ValueError` if it is too large or too deep."""
     text = json.dumps(metadata, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
     if len(text.encode()) > limits.METADATA_BYTES:
         raise ValueError(f"Metadata may take {limits.METADATA_BYTES >> 10} KB as JSON")
@@ -134,7 +127,7 @@ Text = Annotated[
 ]
 SubjectId = Annotated[Text, AfterValidator(_addressable)]
 GalleryName = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$")]
-Metadata = Annotated[dict[str, Any], BeforeValidator(_from_text), AfterValidator(_small)]
+Metadata = Annotated[dict[str, Any], BeforeValidator(_from_text), AfterValidator(within_limits)]
 Moment = Annotated[AwareDatetime, AfterValidator(_utc)]
 Fpir = Annotated[float, Field(ge=1e-15, lt=1)]
 PageSize = Annotated[int, Field(ge=1, le=limits.PAGE)]

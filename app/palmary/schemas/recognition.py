@@ -8,7 +8,6 @@ from pydantic import BaseModel, Field, field_validator, model_validator
 from palmary import limits
 from palmary.schemas.fields import (
     Fpir,
-    Hand,
     Images,
     Metadata,
     Moment,
@@ -18,7 +17,7 @@ from palmary.schemas.fields import (
     Upload,
 )
 from palmary.schemas.subjects import Sample
-from palmary_models.terms import Band, Input, Outcome
+from palmary_models.terms import Band, Hand, Input, Outcome
 
 _BANDS = tuple(Band)  # every search walks this, and an enum is slow to walk
 
@@ -59,7 +58,8 @@ class EnrolOptions(_FromDevice):
     metadata: Metadata | None = Field(default=None, description="Replaces the subject's metadata.")
     expires_at: Moment | None = Field(default=None, description="When to erase the subject.")
     allow_duplicate: bool = Field(
-        default=False, description="Enrol even if another subject has this palm. Needs `manage`."
+        default=False,
+        description="Enrol even if another subject or hand has this palm. Needs `manage`.",
     )
     replace: bool = Field(
         default=False, description="Erase this palm's earlier samples. Needs `manage`."
@@ -86,7 +86,7 @@ class Enrolment(BaseModel):
 
 
 class IdentifyRequest(ImageRequest):
-    """Images of one palm, to be searched for."""
+    """Images of one palm, to search for. They get one answer, and any one of them can match."""
 
     top: int = Field(
         default=0, ge=0, le=limits.TOP, description="How many candidates to list. Needs `manage`."
@@ -134,6 +134,10 @@ class Decision(BaseModel):
     match: Match | None
     threshold: float
     candidates: list[Candidate]
+
+    def __bool__(self) -> bool:
+        """Only a match is true, so that `if client.verify(...)` admits nobody else."""
+        return self.decision is Outcome.MATCH
 
 
 class Refusal(BaseModel):

@@ -6,8 +6,8 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from palmary.schemas.admin import AuditEntry
-from palmary.schemas.fields import Hand, Metadata, Moment, PageSize, Strict, SubjectId, Text
-from palmary_models.terms import Band
+from palmary.schemas.fields import Metadata, Moment, PageSize, Strict, SubjectId, Text
+from palmary_models.terms import Band, Hand
 
 
 class Sample(BaseModel):
