@@ -4,6 +4,7 @@ from base64 import b64decode
 
 import pytest
 
+from palmary import limits
 from palmary_models.imaging.roi import Roi
 from tests.service.harness import ok, png, problem
 
@@ -100,6 +101,16 @@ def test_merge_never_puts_two_palms_under_one_hand(api):
     with_itself = api("POST", "/v1/merge", json={"source": "bo", "target": "bo"})
     problem(with_itself, 422, "invalid-request")
     assert [api.who(palm) for palm in (1, 2, 3)] == ["ana", "bo", "bo"]
+
+
+def test_merge_keeps_metadata_within_its_limit(api):
+    for palm, (name, hand) in enumerate([("ana", "left"), ("anna", "right")]):
+        metadata = json.dumps({name: "x" * (limits.METADATA_BYTES // 2)})
+        ok(api.enrol(name, palm, hand=hand, metadata=metadata), 201)
+    before = api.subjects()
+    refused = api("POST", "/v1/merge", json={"source": "anna", "target": "ana"})
+    assert "16 KB" in problem(refused, 422, "invalid-request")["detail"]
+    assert api.subjects() == before
 
 
 def test_export_holds_the_images_and_is_audited(api):

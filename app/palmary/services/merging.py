@@ -8,6 +8,7 @@ from typing import NamedTuple
 from palmary import schemas
 from palmary.problems import Fault, ServiceError
 from palmary.schemas import Hand
+from palmary.schemas.fields import within_limits
 from palmary.services import captures, directory
 from palmary.services.caller import Caller
 from palmary.services.enrolment import check_room, enrolled_templates
@@ -34,9 +35,9 @@ def merge(caller: Caller, request: schemas.MergeRequest) -> schemas.Subject:
         target = directory.require(caller, tx, request.target, "the id in 'target'")
         if source.key == target.key:
             raise ServiceError(Fault.INVALID_REQUEST, "'source' and 'target' are the same subject.")
+        target = _with_metadata_of(source, target)
         for palm in _by_palm(samples.load_full(tx, [source.key])):
             _move_palm(tx, palm, target)
-        target = replace(target, metadata=source.metadata | target.metadata)
         subjects.save(tx, target)
         replies.move(tx, source.key, target.key)
         subjects.remove(tx, source)
@@ -60,6 +61,14 @@ def duplicates(
                 pair = min(palm[0].palm, found.palm), max(palm[0].palm, found.palm)
                 scores[pair] = max(scores[pair], float(found.score))
     return [Duplicate(*labels[a], *labels[b], round(s, 2)) for (a, b), s in sorted(scores.items())]
+
+
+def _with_metadata_of(source: SubjectRecord, target: SubjectRecord) -> SubjectRecord:
+    try:
+        return replace(target, metadata=within_limits(source.metadata | target.metadata))
+    except ValueError as error:
+        detail = f"{error}, and the two subjects' together is more. Shorten one's first."
+        raise ServiceError(Fault.INVALID_REQUEST, detail) from None
 
 
 def _by_palm(records: Iterable[FullSample]) -> Iterable[list[FullSample]]:
