@@ -15,7 +15,7 @@ class Fault(Enum):
     NOT_FOUND = 404, "There is no such thing"
     METHOD_NOT_ALLOWED = 405, "This path does not take this method"
     BODY_TIMEOUT = 408, "The body took too long to arrive"
-    DUPLICATE_PALM = 409, "The palm belongs to another subject"
+    DUPLICATE_PALM = 409, "The palm is enrolled under another subject or hand"
     DIFFERENT_PALMS = 409, "The images are not all of one palm"
     NAME_TAKEN = 409, "The name is in use"
     BODY_TOO_LARGE = 413, "The body is too large"

@@ -59,6 +59,23 @@ def test_palm_of_another_subject_is_refused_and_only_a_manager_learns_whose(api)
     assert api.names() == ["ana"]
 
 
+@pytest.mark.parametrize(("first", "second"), [("unspecified", "right"), ("left", "unspecified")])
+def test_one_palm_is_not_stored_as_two_hands_unless_that_is_allowed(api, first, second):
+    ok(api.enrol("ana", 1, hand=first), 201)
+    for options in ({}, {"replace": "true"}):
+        refusal = problem(api.enrol("ana", 1, [1], hand=second, **options), 409, "duplicate-palm")
+        assert f"as the hand '{first}'" in refusal["detail"]
+    ok(api.enrol("ana", 1, [1], hand=first), 201)
+    assert api.subjects()[0]["palms"] == [{"hand": first, "bands": {"white": 2}}]
+    ok(api.enrol("ana", 1, [2], hand=second, allow_duplicate="true"), 201)
+
+
+def test_a_wrong_hand_is_put_right_by_erasing_its_samples(api):
+    (sample,) = ok(api.enrol("ana", 1, hand="left"), 201)["samples"]
+    ok(api("DELETE", f"/v1/samples/{sample['id']}"), 204)
+    ok(api.enrol("ana", 1, hand="right"), 201)
+
+
 def test_allowed_duplicate_makes_a_search_ambiguous(api):
     ok(api.enrol("ana", 1), 201)
     ok(api.enrol("bo", 1, allow_duplicate="true"), 201)

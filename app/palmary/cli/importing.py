@@ -19,7 +19,8 @@ def import_palms(
     input: Annotated[Input, typer.Option(help="What the images show.")] = Input.AUTO,
     device: Annotated[str | None, typer.Option(help="The camera, for the record.")] = None,
     allow_duplicate: Annotated[
-        bool, typer.Option("--allow-duplicate", help="Enrol a palm that another subject has.")
+        bool,
+        typer.Option("--allow-duplicate", help="Enrol even if another subject or hand has it."),
     ] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
 ) -> None:

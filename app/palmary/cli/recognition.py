@@ -31,7 +31,8 @@ def enrol(
         str | None, typer.Option(help="When to erase the subject, as in 2031-01-31T12:00:00Z.")
     ] = None,
     allow_duplicate: Annotated[
-        bool, typer.Option("--allow-duplicate", help="Enrol even if another subject has the palm.")
+        bool,
+        typer.Option("--allow-duplicate", help="Enrol even if another subject or hand has it."),
     ] = False,
     replace: Annotated[
         bool, typer.Option("--replace", help="Erase this palm's earlier samples.")
@@ -54,7 +55,10 @@ def enrol(
 
 @command
 def identify(client: "Client", options: Options, top: Top = None, fpir: Fpir = None) -> None:
-    """Tell whose palm it is. Exits with 0 for a match, 1 for none, 2 on error, 3 if ambiguous."""
+    """Tell whose palm it is. Exits with 0 for a match, 1 for none, 2 on error, 3 if ambiguous.
+
+    Several images get one answer, not one each: it is a match if any one of them matches.
+    """
     _report(client.identify(top=top, fpir=fpir, **options.capture()), options.as_json)
 
 
@@ -62,7 +66,10 @@ def identify(client: "Client", options: Options, top: Top = None, fpir: Fpir = N
 def verify(
     client: "Client", options: Options, subject: Subject, hand: Hand = None, fpir: Fpir = None
 ) -> None:
-    """Tell whether it is this subject's palm. Exits with 0 if so, 1 if not, 2 on error."""
+    """Tell whether it is this subject's palm. Exits with 0 if so, 1 if not, 2 on error.
+
+    Several images get one answer, not one each: it is a match if any one of them matches.
+    """
     _report(client.verify(subject, hand=hand, fpir=fpir, **options.capture()), options.as_json)
 
 

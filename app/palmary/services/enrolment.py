@@ -53,7 +53,7 @@ def enrol_shots(
         enrolled = enrolled_templates(tx, subject.key, request.hand) if held else {}
         check_room(enrolled, (shot.image.band for shot in shots))
         if not request.allow_duplicate:
-            _check_unclaimed(caller, probe, subject)
+            _check_unclaimed(caller, probe, subject, request.hand)
         _check_one_palm(probe, shots, enrolled)
 
         palm = held[0].palm if held else tx.new_key()
@@ -121,22 +121,33 @@ def _subject(
     return subject
 
 
-def _check_unclaimed(caller: Caller, probe: Probe, subject: SubjectRecord) -> None:
+def _check_unclaimed(caller: Caller, probe: Probe, subject: SubjectRecord, hand: Hand) -> None:
+    """Refuse a palm that another subject has, or that this one has as another hand."""
     caller.replica.refresh()
     roster = caller.roster()
-    found = owners(roster.gallery, probe, subject.key)
-    members = [member for palm in found if (member := roster.members.get(palm.subject))]
-    if not members:
-        return
-    names = list(dict.fromkeys(member.name for member in members))
-    if not caller.key.has(Scope.MANAGE):
+    names, hands = [], []
+    for found in owners(roster.gallery, probe, None):
+        if not (member := roster.members.get(found.subject)):
+            continue
+        if found.subject != subject.key:
+            names.append(member.name)
+        else:
+            hands += [p.hand for p in member.palms if p.key == found.palm and p.hand != hand]
+    if names and not caller.key.has(Scope.MANAGE):
         raise ServiceError(Fault.DUPLICATE_PALM, "This palm is enrolled under another subject.")
-    raise ServiceError(
-        Fault.DUPLICATE_PALM,
-        f"This palm is enrolled under the subject '{names[0]}'. "
-        "Enrol it there, or allow the duplicate with allow_duplicate=true.",
-        subjects=names,
-    )
+    if names:
+        raise ServiceError(
+            Fault.DUPLICATE_PALM,
+            f"This palm is enrolled under the subject '{names[0]}'. Enrol it there, or allow "
+            "the duplicate (allow_duplicate, or --allow-duplicate in a command).",
+            subjects=list(dict.fromkeys(names)),
+        )
+    if hands:
+        raise ServiceError(
+            Fault.DUPLICATE_PALM,
+            f"This subject has this palm already, as the hand '{hands[0]}'. To add images to it, "
+            f"give that hand. To make it '{hand}', erase its samples first.",
+        )
 
 
 def _check_one_palm(
@@ -149,6 +160,6 @@ def _check_one_palm(
         for shot in (shots[index] for index in strays(probe, enrolled))
     ]
     if faults:
-        advice = "Enrol each hand by itself, with hand=left or hand=right."
+        advice = "Enrol each hand by itself, as left or right (hand, or --hand in a command)."
         detail = f"{captures.describe(faults[0])}: {text} {advice}"
         raise ServiceError(Fault.DIFFERENT_PALMS, detail, errors=faults)

@@ -93,7 +93,7 @@ function overrides() {
     checkbox(
       { name: "allow_duplicate", value: "true" },
       "Allow a duplicate",
-      "Enrol even if another subject has this palm.",
+      "Enrol even if another subject or hand has this palm.",
     ),
   ];
 }
