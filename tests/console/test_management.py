@@ -31,6 +31,19 @@ def test_subjects_are_searched_renamed_and_merged(console, api):
     assert [api.who(0), api.who(2)] == [None, "ana"]
 
 
+def test_the_list_labels_a_hand_that_was_not_stated(console, api):
+    ok(api.enrol("ana", 1), 201)
+    console.open("Subjects")
+    expect(console.main.locator("tbody")).to_contain_text("Hand not stated, 1 image")
+
+
+def test_one_palm_as_a_second_hand_is_explained(console, api):
+    ok(api.enrol("ana", 1, hand="left"), 201)
+    console.open("Enrol")
+    console.enrol("ana", upload(1, 1))
+    expect(console.main.get_by_role("alert")).to_contain_text("as the hand 'left'")
+
+
 def test_a_long_list_comes_a_page_at_a_time(console, api):
     for number in range(52):
         fields = {"subject": f"s{number}", "allow_duplicate": "true"}

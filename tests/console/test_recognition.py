@@ -1,3 +1,6 @@
+from dataclasses import replace
+from pathlib import Path
+
 import pytest
 from playwright.sync_api import expect
 
@@ -118,3 +121,15 @@ def test_one_button_loads_a_demo_whose_probes_answer_as_labelled(console, api, w
     for view in ("Identify", "Enrol", "Subjects", "Galleries", "Keys", "Model", "Activity"):
         console.open(view)
         assert console.page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_the_demo_loads_from_galleries_and_knows_none_of_the_examples(console, api):
+    ok(api.enrol("ana", 1), 201)
+    console.open("Galleries")
+    console.press("Load demo palms")
+    expect(console.main.locator("button:has(img)")).to_have_count(6)
+    demo = replace(api, gallery="synthetic-demo")
+    assert len(demo.names()) == 8
+    for name in ("palm-1-a.png", "palm-2-a.png", "hand-1.jpg"):
+        image = (Path(__file__).parents[2] / "examples" / name).read_bytes()
+        assert ok(demo("POST", "/v1/identify", files={"white": image}))["decision"] == "no_match"

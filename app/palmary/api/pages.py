@@ -20,8 +20,10 @@ _POLICY = (
 )
 # With this, the browser itself refuses to read any text as markup. Swagger UI cannot run under it.
 _TEXT_STAYS_TEXT = "require-trusted-types-for 'script'; trusted-types 'none'"
+# Past the seeds of examples/, whose stranger must be a stranger in the demo too.
+_DEMO_SEED = 100
 # Few, and each drawn once, because anyone may ask for them.
-_DEMO = {f"{palm}-{shot}.jpg": (palm, shot) for palm in range(1, 11) for shot in range(3)}
+_DEMO = {f"{n}-{shot}.jpg": (_DEMO_SEED + n, shot) for n in range(1, 11) for shot in range(3)}
 
 router = APIRouter(include_in_schema=False)
 _helpers = APIRouter(route_class=KeyedRoute)

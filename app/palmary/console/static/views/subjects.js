@@ -63,8 +63,7 @@ function row({ subject, palms, metadata, created_at: created, expires_at: expiry
       Object.values(bands).reduce((a, b) => a + b, 0),
       "image",
     );
-  const palm = ({ hand, bands }) =>
-    badge(hand === "unspecified" ? images(bands) : `${HANDS[hand]}, ${images(bands)}`);
+  const palm = ({ hand, bands }) => badge(`${HANDS[hand]}, ${images(bands)}`);
   const notes = Object.entries(metadata).map(([key, value]) => `${key}: ${asText(value)}`);
   return [
     subjectLink(subject),
