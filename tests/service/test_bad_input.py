@@ -64,9 +64,22 @@ def test_unreadable_file_is_named(api, data):
 
 
 def test_image_under_another_name_is_answered_with_the_bands(api):
-    reply = api("POST", "/v1/identify", files={"image": png(1)})
-    assert "white" in problem(reply, 422, "invalid-request")["detail"]
+    lead = "The field 'image': It is unknown. For an ordinary camera, use 'white'."
+    for body in ({"files": {"image": png(1)}}, {"json": {"image": "QUJD"}}):
+        reply = api("POST", "/v1/identify", **body)
+        assert problem(reply, 422, "invalid-request")["detail"].startswith(lead)
     assert "white" in problem(api("POST", "/v1/identify"), 422, "invalid-request")["detail"]
+
+
+def test_path_in_place_of_a_file_is_answered_with_curls_at_sign(api):
+    reply = api("POST", "/v1/identify", files={"white": (None, "photos/pälm.png")})
+    assert "white=@" in problem(reply, 422, "image-refused")["detail"]
+    ok(api("POST", "/v1/identify", files={"white": (None, png(1))}))
+
+
+def test_gallery_as_a_field_is_pointed_to_the_url(api):
+    reply = api.identify(1, gallery="default")
+    assert "?gallery=" in problem(reply, 422, "invalid-request")["detail"]
 
 
 def test_blank_controls_of_a_form_count_as_absent(api):

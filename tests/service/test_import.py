@@ -52,3 +52,15 @@ def test_manifest_gives_hands_bands_and_captures(server, api, tmp_path):
 
 def test_missing_source_is_named(sqlite, tmp_path):
     assert "nowhere.csv" in sqlite.invoke("import", tmp_path / "nowhere.csv", status=1).stderr
+
+
+def test_images_outside_subfolders_are_explained(sqlite, tmp_path):
+    lay_out(tmp_path, {"photos/1.png": png(1)})
+    message = sqlite.invoke("import", tmp_path / "photos", status=1).stderr
+    assert "'1.png', are in no subfolder" in message
+
+
+def test_unknown_gallery_is_answered_with_how_to_make_one(sqlite, tmp_path):
+    message = sqlite.invoke("import", tmp_path, "--gallery", "staff", status=1).stderr
+    assert "'staff'" in message
+    assert "POST /v1/admin/galleries" in message

@@ -11,7 +11,7 @@ from python_multipart.multipart import parse_options_header
 
 from palmary import limits
 from palmary.problems import Fault, ServiceError
-from palmary.schemas import FieldError, Upload
+from palmary.schemas import FieldError, ImageRequest, Upload
 from palmary_models.terms import Band
 
 M = TypeVar("M", bound=BaseModel)
@@ -24,7 +24,7 @@ def parse(model: type[M], content_type: bytes, body: bytes) -> M:
     """Read a body. All but multipart counts as JSON, because `curl -d` calls that a form."""
     kind, options = parse_options_header(content_type)
     if kind == b"multipart/form-data":
-        return validate(model, _Form(options.get(b"boundary", b""), body).fields)
+        return validate(model, _Form(model, options.get(b"boundary", b""), body).fields)
     return validate(model, _json_fields(body))
 
 
@@ -34,7 +34,7 @@ def validate(model: type[M], fields: Mapping[str, Any], noun: str = "field") -> 
         return model.model_validate(fields)
     except ValidationError as error:
         found = error.errors(include_input=False, include_url=False)[:_MOST_ERRORS]
-        raise invalid([_explain(each, model, noun) for each in found], noun) from None
+        raise invalid([_explain(each, model, fields, noun) for each in found], noun) from None
 
 
 def invalid(errors: list[FieldError], noun: str = "field") -> ServiceError:
@@ -56,12 +56,24 @@ def once_each(pairs: Iterable[tuple[str, Any]], noun: str = "field") -> dict[str
     return fields
 
 
-def _explain(error: ErrorDetails, model: type[BaseModel], noun: str) -> FieldError:
-    message = error["msg"].removeprefix("Value error, ")
+def _explain(
+    error: ErrorDetails, model: type[BaseModel], fields: Mapping[str, Any], noun: str
+) -> FieldError:
+    name = ".".join(map(str, error["loc"]))
     if error["type"] == "extra_forbidden":
-        known = [*model.model_fields, *(["gallery"] if noun == "parameter" else [])]
-        message = f"It is unknown. This call takes: {', '.join(known)}"
-    return FieldError(field=".".join(map(str, error["loc"]))[:200], message=message)
+        return _unknown(name, model, noun, maybe_image=_BANDS.isdisjoint(fields))
+    return FieldError(field=name[:200], message=error["msg"].removeprefix("Value error, "))
+
+
+def _unknown(name: str, model: type[BaseModel], noun: str, maybe_image: bool) -> FieldError:
+    known = [*model.model_fields, *(["gallery"] if noun == "parameter" else [])]
+    advice = f"This call takes: {', '.join(known)}"
+    if issubclass(model, ImageRequest):
+        if name == "gallery":
+            advice = "Name the gallery in the URL, with ?gallery="
+        elif maybe_image:
+            advice = f"For an ordinary camera, use 'white'. {advice}"
+    return FieldError(field=name[:200], message=f"It is unknown. {advice}")
 
 
 def _json_fields(body: bytes) -> dict[str, Any]:
@@ -87,7 +99,8 @@ def _json_fields(body: bytes) -> dict[str, Any]:
 class _Form:
     """The fields of a multipart body: a list of uploads for each band, and text for the rest."""
 
-    def __init__(self, boundary: bytes, body: bytes) -> None:
+    def __init__(self, model: type[BaseModel], boundary: bytes, body: bytes) -> None:
+        self._model = model
         self._images: dict[str, list[Upload]] = {}
         self._texts: list[tuple[str, str]] = []
         self._parts = 0
@@ -140,17 +153,19 @@ class _Form:
         if name in _BANDS:
             self._images.setdefault(name, []).append(Upload(data, file or None))
         else:
-            self._texts.append((name, _text(name, data)))
+            self._texts.append((name, _text(self._model, name, data)))
 
     def _on_end(self) -> None:
         self._complete = True
 
 
-def _text(name: str, data: bytes) -> str:
+def _text(model: type[BaseModel], name: str, data: bytes) -> str:
     if len(data) <= limits.BODY_BYTES:
         try:
             return data.decode("utf-8-sig")
         except UnicodeDecodeError:
             pass
+    if name not in model.model_fields:
+        raise invalid([_unknown(name, model, "field", maybe_image=True)])
     message = f"It is not short UTF-8 text. An image's field is one of: {', '.join(Band)}"
     raise invalid([FieldError(field=name, message=message)])

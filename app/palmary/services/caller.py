@@ -33,7 +33,8 @@ def require_gallery(key: KeyRecord, name: str) -> None:
         raise ServiceError(
             Fault.FORBIDDEN,
             f"This key may not use the gallery '{name}'. "
-            f"Its galleries are: {', '.join(key.galleries) or 'none'}. Name one with ?gallery=.",
+            f"Its galleries are: {', '.join(key.galleries) or 'none'}. "
+            "Name one (?gallery= in a URL, or --gallery in a command).",
         )
 
 

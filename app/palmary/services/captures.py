@@ -1,5 +1,6 @@
 """From a request's files, or from stored samples, to the images that recognition takes."""
 
+import re
 from base64 import b64encode
 from collections.abc import Iterable
 from dataclasses import asdict
@@ -14,6 +15,8 @@ from palmary_models.imaging.reading import PalmImage, read_capture
 from palmary_models.imaging.roi import Roi
 from palmary_models.matching.probe import Probe
 from palmary_models.terms import Band, Input
+
+_PATH = re.compile(rb"[^\x00-\x1f]{1,1000}")
 
 
 class Shot(NamedTuple):
@@ -34,8 +37,11 @@ def read(request: schemas.ImageRequest, purpose: Purpose | None) -> list[Shot]:
             images = read_capture({b: u.data for b, u in capture.items()}, request.input, purpose)
         except ImageError as error:
             band = error.band or next(iter(capture))
-            fault = blame(band, index, capture[band].name, error.reason, str(error))
-            detail = f"{describe(fault)}: {error}"
+            upload, cause = capture[band], str(error)
+            if upload.name is None and _PATH.fullmatch(upload.data):
+                cause = f"It is text, not a file. With curl, put @ before the path: {band}=@FILE."
+            fault = blame(band, index, upload.name, error.reason, cause)
+            detail = f"{describe(fault)}: {cause}"
             raise ServiceError(Fault.IMAGE_REFUSED, detail, errors=[fault]) from None
         shots += [Shot(image, index, capture[image.band].name) for image in images]
     return shots

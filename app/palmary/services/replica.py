@@ -108,4 +108,8 @@ class Replica:
 
 def no_gallery(name: str) -> ServiceError:
     """Make the error for an unknown gallery."""
-    return ServiceError(Fault.NOT_FOUND, f"There is no gallery named '{name}'.")
+    return ServiceError(
+        Fault.NOT_FOUND,
+        f"There is no gallery named '{name}'. An admin can make one under Galleries in the "
+        "console, or with POST /v1/admin/galleries.",
+    )
