@@ -1,3 +1,5 @@
+import socket
+
 import pytest
 
 import palmary
@@ -25,3 +27,11 @@ def palm_file(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def closed_url():
+    """A port of the test's own, on which nothing listens."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{held.getsockname()[1]}"

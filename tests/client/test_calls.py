@@ -137,3 +137,26 @@ def test_the_client_loads_nothing_heavy():
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "httpx" in loaded
     assert not {"numba", "sklearn", "fastapi", "numpy", "sqlalchemy", "cv2"} & set(loaded)
+
+
+def test_a_decision_is_true_only_for_a_match(client):
+    client.enrol("ana", png(1))
+    replies = [client.verify("ana", png(1, 1)), client.verify("ana", png(2))]
+    client.enrol("twin", png(1), allow_duplicate=True)
+    replies.append(client.identify(png(1, 1)))
+    truth = {reply.decision: bool(reply) for reply in replies}
+    assert truth == {"match": True, "no_match": False, "ambiguous": False}
+
+
+def test_a_client_without_a_key_is_told_to_pass_one(sqlite_server):
+    with Client(sqlite_server.url) as keyless:
+        assert keyless.ready().status == "ok"
+        error = failure(keyless.identify, png(1))
+    assert (error.fault, "key=" in str(error)) == (Fault.UNAUTHORISED, True)
+
+
+def test_a_refused_connection_says_how_to_start_or_find_the_service(closed_url):
+    with Client(closed_url, "key", retries=0) as client:
+        message = str(failure(client.ready))
+    assert "make run" in message
+    assert "PALMARY_URL" in message

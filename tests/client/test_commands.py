@@ -1,5 +1,6 @@
 import json
 from functools import partial
+from importlib.metadata import version
 
 import pytest
 
@@ -49,9 +50,10 @@ def test_a_mistake_is_named(run, arguments, cause):
     assert cause in run(*arguments, status=2, input=png(1)).stderr
 
 
-def test_the_local_admin_key_is_not_sent_to_another_machine(run, monkeypatch):
+@pytest.mark.parametrize("host", ["palms.invalid", "localhost.invalid", "127.0.0.1.invalid"])
+def test_the_local_admin_key_is_not_sent_to_another_machine(run, monkeypatch, host):
     monkeypatch.setattr("httpx.Client.send", lambda *_: pytest.fail("a request was made"))
-    done = run("identify", "-", status=2, input=png(1), PALMARY_URL="https://palms.invalid")
+    done = run("identify", "-", status=2, input=png(1), PALMARY_URL=f"https://{host}")
     assert "PALMARY_KEY" in done.stderr
 
 
@@ -59,3 +61,50 @@ def test_the_installed_command_finds_the_local_key_by_itself(sqlite_server, gall
     where = {"PALMARY_URL": sqlite_server.url, "PALMARY_GALLERY": gallery}
     sqlite_server.deployment.run("enrol", "ana", palm_file(1), **where)
     assert "ana" in sqlite_server.deployment.run("identify", palm_file(1, 1), **where).stdout
+
+
+def test_the_local_admin_key_does_not_pass_through_a_proxy(run, closed_url):
+    proxy = {"http_proxy": closed_url, "no_proxy": None, "NO_PROXY": None}
+    run("identify", "-", status=1, input=png(1), **proxy)
+
+
+@pytest.mark.parametrize("key", ["", " "])
+def test_an_empty_key_does_not_become_the_admin_key(run, client, palm_file, key):
+    enrol = partial(run, "enrol", "ana", palm_file(1), status=2)
+    assert "key is empty" in enrol(PALMARY_KEY=key).stderr
+    assert "key is empty" in enrol("--key", key).stderr
+    assert not list(client.subjects())
+
+
+def test_a_local_key_that_fails_is_named_by_its_file(run, tmp_path):
+    (tmp_path / "admin.key").write_text("of another service")
+    done = run("identify", "-", status=2, input=png(1), PALMARY_DATA_DIR=str(tmp_path))
+    assert str(tmp_path / "admin.key") in done.stderr
+    assert "of another service" not in done.stderr
+
+
+def test_advice_names_options_that_the_command_has(run, client, palm_file):
+    run("enrol", "ana", palm_file(1))
+    assert "--allow-duplicate" in run("enrol", "bo", palm_file(1, 1), status=2).stderr
+    assert "--hand" in run("enrol", "ana", palm_file(2), status=2).stderr
+    key = client.create_key("door", ["identify"], galleries=["default"]).key
+    assert "--gallery" in run("identify", palm_file(1), status=2, PALMARY_KEY=key).stderr
+
+
+@pytest.mark.parametrize("search", [["identify"], ["verify", "ana"]])
+def test_several_images_get_one_answer_as_the_help_says(run, palm_file, search):
+    run("enrol", "ana", palm_file(1))
+    (answer,) = run(*search, palm_file(2), palm_file(1, 1)).stdout.splitlines()
+    assert answer.startswith("Match: ana")
+    assert "if any one of them matches" in " ".join(run(search[0], "--help").stdout.split())
+
+
+@pytest.mark.parametrize("command", [[], ["enrol"], ["import"], ["evaluate"]])
+def test_help_has_a_short_option_and_shows_flags_without_a_value(sqlite, command):
+    shown = sqlite.invoke(*command, "-h").stdout
+    assert "Usage" in shown
+    assert "<bool>" not in shown
+
+
+def test_the_version_is_shown(sqlite):
+    assert sqlite.invoke("--version").stdout == f"palmary {version('palmary')}\n"

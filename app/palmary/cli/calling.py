@@ -1,5 +1,6 @@
 """What the commands that call a running service share: its address, a key, images and errors."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,17 +16,20 @@ if TYPE_CHECKING:
     from palmary.client import Client
 
 _ERROR = 2
+_GIVE_A_KEY = "Give an API key in PALMARY_KEY or --key."
 
 
-def _about_images(text: str) -> Any:
-    return typer.Option(help=text, rich_help_panel="Images")
+def _about_images(text: str, metavar: str | None = None) -> Any:
+    return typer.Option(help=text, metavar=metavar, rich_help_panel="Images")
 
 
 def _about_service(variable: str, text: str) -> Any:
     return typer.Option(envvar=variable, help=text, rich_help_panel="Service")
 
 
-_BandFiles = Annotated[list[Path] | None, _about_images("An image in this band; repeat for more.")]
+_BandFiles = Annotated[
+    list[Path] | None, _about_images("An image in this band; repeat for more.", "<file>")
+]
 
 
 @dataclass(frozen=True, repr=False)
@@ -97,34 +101,51 @@ def command(run: Callable[..., None]) -> Callable[..., None]:
 @contextmanager
 def _client(options: Options) -> Iterator["Client"]:
     """Connect as the options say, and end the command if a call fails."""
-    from palmary.client import Client, PalmaryError
+    from palmary.client import Client, Fault, PalmaryError
     from palmary.client.connection import DEFAULT_URL
 
-    url = options.url or DEFAULT_URL
+    url, source = options.url or DEFAULT_URL, None
     try:
-        with Client(url, options.key or _local_key(url), gallery=options.gallery) as client:
+        if (key := _given_key(options)) is None:
+            key, source = _local_key(url)
+        with Client(url, key, gallery=options.gallery) as client:
             yield client
     except PalmaryError as error:
+        if source and error.fault is Fault.UNAUTHORISED:
+            error.problem.detail = (
+                f"No key was given, so the admin key in {source} was tried, and {url} does not "
+                f"know it. {_GIVE_A_KEY}"
+            )
         if options.as_json:
             typer.echo(error.problem.model_dump_json(exclude_none=True))
         typer.echo(f"Error: {error}", err=True)
         raise typer.Exit(_ERROR) from None
 
 
-def _local_key(url: str) -> str:
-    """Return this machine's admin key, which is never sent to another machine unasked."""
+def _given_key(options: Options) -> str | None:
+    """Refuse an empty key, lest a script that has lost its own run as the admin."""
+    from palmary.client.errors import not_sent
+
+    # Typer takes an empty variable for an unset one.
+    key = os.environ.get("PALMARY_KEY") if options.key is None else options.key
+    if key is not None and not key.strip():
+        raise not_sent(f"The key is empty. {_GIVE_A_KEY}")
+    return key
+
+
+def _local_key(url: str) -> tuple[str, Path | str]:
+    """Return this machine's admin key, and its place. It is never sent to another unasked."""
     from palmary.client.connection import is_local, parse_url
     from palmary.client.errors import not_sent
     from palmary.problems import OperatorError
     from palmary.settings import load_settings, read_secret
 
-    advice = "Give an API key in PALMARY_KEY."
     if not is_local(parse_url(url)):
-        raise not_sent(advice)
+        raise not_sent(f"{_GIVE_A_KEY} The local admin key is used only for localhost.")
     try:
         settings = load_settings()
-        if settings.admin_key:
-            return settings.admin_key.get_secret_value()
-        return read_secret(settings.generated_admin_key_file)
+        if key := settings.admin_key:
+            return key.get_secret_value(), settings.admin_key_file or "PALMARY_ADMIN_KEY"
+        return read_secret(settings.generated_admin_key_file), settings.generated_admin_key_file
     except OperatorError as error:
-        raise not_sent(f"{advice} The local admin key is not to be had: {error}") from None
+        raise not_sent(f"{_GIVE_A_KEY} The local admin key is not to be had: {error}") from None

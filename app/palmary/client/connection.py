@@ -45,8 +45,10 @@ class Connection:
         self._url = str(address).rstrip("/")
         self._gallery = gallery
         self._retries = retries
+        authorisation = _authorisation(key)
+        self._has_key = bool(authorisation)
         self._http = httpx.Client(
-            headers=_authorisation(key),
+            headers=authorisation,
             timeout=timeout,
             # Loading certificates takes as long as many calls, and plain HTTP needs none.
             verify=tls or address.scheme == "https",
@@ -94,7 +96,7 @@ class Connection:
             try:
                 response = self._http.send(request)
             except httpx.RequestError as cause:
-                error = no_reply(f"No answer from {self._url}: {str(cause).rstrip('.')}.")
+                error = self._silence(cause)
                 again = repeatable or isinstance(cause, _NEVER_ARRIVED)
             else:
                 if response.is_success:
@@ -110,9 +112,20 @@ class Connection:
             backoff = min(_FIRST_PAUSE * 2**attempt, _LONGEST_PAUSE) * random.uniform(0.5, 1)
             time.sleep(max(asked, backoff))
 
+    def _silence(self, cause: httpx.RequestError) -> PalmaryError:
+        detail = f"No answer from {self._url}: {str(cause).rstrip('.')}."
+        if isinstance(cause, httpx.ConnectError) and "refused" in str(cause):
+            detail += (
+                " Start the service with `make run` or `palmary serve`, or say where it is "
+                "(url= in Python, or PALMARY_URL for a command)."
+            )
+        return no_reply(detail)
+
     def _error(self, response: httpx.Response) -> PalmaryError:
         with suppress(ValidationError):
             problem = Problem.model_validate_json(response.content)
+            if problem.type == Fault.UNAUTHORISED.type and not self._has_key:
+                problem.detail = "This client has no key. Pass key= to palmary.Client."
             return PalmaryError(problem, response.headers.get("x-request-id"))
         return self._foreign(response)
 
