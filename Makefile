@@ -10,7 +10,7 @@ PIN := $(BIN)/uv pip compile pyproject.toml --quiet --universal --python-version
 
 .PHONY: run test lint format pins
 
-run: $(VENV)/run.stamp $(VENV)/kernels.stamp  ## Serve, with a database in the platform's folder for user data
+run: $(VENV)/run.stamp $(VENV)/kernels.stamp  ## Serve, with a database in the platform's folder for user data; takes HOST and PORT
 	@exec $(BIN)/palmary serve --host $(HOST) --port $(PORT)
 
 test: $(VENV)/dev.stamp $(VENV)/kernels.stamp  ## Run the tests; ARGS goes to pytest

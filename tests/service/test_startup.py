@@ -25,6 +25,22 @@ def test_first_start_makes_private_files_and_a_restart_remembers(sqlite):
     assert sqlite.serve().api.who(1) == "ana"
 
 
+def test_only_a_start_that_compiles_says_so(sqlite_server, sqlite, tmp_path):
+    warm = sqlite.serve()  # The shared server has filled the cache.
+    assert warm.log("starting")
+    assert "compil" not in warm.errors.read_text()
+    cold = sqlite.launch(NUMBA_CACHE_DIR=str(tmp_path / "empty"))
+    eventually(lambda: cold.log("compiling") or cold.output.read_text())
+    assert len(cold.log("compiling")) == 1
+
+
+def test_taken_port_is_answered_for_make_and_for_the_command(sqlite_server, sqlite):
+    message = sqlite.run("serve", f"--port={urlsplit(sqlite_server.url).port}", status=1).stderr
+    assert "make run PORT=" in message
+    assert "palmary serve --port" in message
+    assert f"PALMARY_URL={sqlite_server.url}\n" in sqlite_server.output.read_text()
+
+
 def test_migrations_build_the_tables_that_the_code_expects(deployment):
     deployment.invoke("migrate")
     with deployment.connect() as connection:

@@ -1,5 +1,6 @@
 """The commands that run the service and migrate its database."""
 
+import errno
 import gc
 import shlex
 import signal
@@ -15,12 +16,13 @@ from palmary.cli.operating import installation
 if TYPE_CHECKING:
     from palmary.settings import Settings
 
+_PORT = 8000
 _GRACE_SECONDS = 25
 
 
 def serve(
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=65535, help="The port to listen on.")] = 8000,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="The port to listen on.")] = _PORT,
 ) -> None:
     """Migrate the database, warm up and serve."""
     # uvicorn finishes the requests in hand, and then passes the signal on to this handler.
@@ -79,8 +81,12 @@ def _bind(host: str, port: int) -> socket.socket:
     try:
         listener.bind((host, port))
     except OSError as error:
+        advice = "Set --host or --port, or with `make run`, HOST= or PORT=."
+        if error.errno == errno.EADDRINUSE:
+            other = 8002 if port == 8001 else 8001
+            advice = f"Choose another: `make run PORT={other}` or `palmary serve --port {other}`."
         raise OperatorError(
-            f"Cannot listen on {host}, port {port}: {error.strerror}. Set --host or --port."
+            f"Cannot listen on {host}, port {port}: {error.strerror}. {advice}"
         ) from None
     return listener
 
@@ -93,9 +99,10 @@ def _welcome(settings: "Settings", host: str, port: int) -> str:
     key = "$PALMARY_ADMIN_KEY" if given else f"$(cat {shlex.quote(str(file))})"
     images = sorted(Path("examples").glob("palm-1-[ab].png")) or [Path("palm.png")]
     curl = f'curl -H "Authorization: Bearer {key}" {url}/v1'
+    commands = "" if port == _PORT else f"For the commands: export PALMARY_URL={url}\n"
     return (
-        f"Palmary is serving at {url}\n"
+        f"Palmary is serving at {url}\n{commands}"
         f"The admin key is in {'PALMARY_ADMIN_KEY' if given else file}\n\n"
-        f"  {curl}/enrol -F subject=ana -F white=@{images[0]}\n"
+        f"  {curl}/enrol -F subject=ana -F hand=right -F white=@{images[0]}\n"
         f"  {curl}/identify -F white=@{images[-1]}\n"
     )

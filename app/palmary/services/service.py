@@ -12,11 +12,11 @@ from palmary.services.caller import builtin_key
 from palmary.services.installation import Installation
 from palmary.services.replica import Replica
 from palmary.services.trainer import Trainer
+from palmary.services.warming import warm_up_aloud
 from palmary.services.worker import use_one_thread
 from palmary.settings import Settings
 from palmary.storage import keys, replies
 from palmary.storage.records import KeyRecord
-from palmary_models.matching.warmup import warm_up
 
 _TICK_SECONDS = 1.0
 _PRUNE_SECONDS = 600.0
@@ -40,9 +40,9 @@ class Service:
 
     def start(self) -> None:
         """Compile the kernels, load the galleries and begin the background work."""
-        logs.event("starting", note="The first start compiles the matcher, which takes a minute.")
+        logs.event("starting")
         use_one_thread()
-        warm_up()
+        warm_up_aloud()
         self.replica.refresh()
         for thread in self._threads:
             thread.start()
