@@ -1,8 +1,11 @@
 import os
 import re
+import shlex
 import stat
 import sys
+import tomllib
 from html.parser import HTMLParser
+from pathlib import Path
 
 import pytest
 
@@ -93,6 +96,16 @@ def test_a_bad_option_is_refused_with_its_cause(palms, options, message):
     assert outcome.exit_code != 0
     assert outcome.stdout == ""
     assert re.search(message, outcome.stderr)
+
+
+def test_a_report_without_its_libraries_gives_the_command_that_installs_them(palms, monkeypatch):
+    monkeypatch.setattr("palmary.cli.evaluate.find_spec", lambda _: None)
+    outcome = palms.run("--report", palms.folder / "report.html")
+    assert outcome.exit_code == 2
+    command = shlex.split(outcome.stderr.partition("Run: ")[2])
+    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())["project"]
+    extra = [re.match(r"\w+", line)[0] for line in project["optional-dependencies"]["report"]]
+    assert command == [sys.executable, "-m", "pip", "install", *extra]
 
 
 def test_several_bands_need_a_choice(palms):

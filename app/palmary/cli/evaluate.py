@@ -4,6 +4,8 @@ import atexit
 import gc
 import json
 import os
+import shlex
+import sys
 from enum import StrEnum
 from importlib.util import find_spec
 from pathlib import Path
@@ -175,8 +177,11 @@ def _collect_garbage_rarely(context: typer.Context) -> None:
 
 def _check_report(report: Path, manifest: Path) -> None:
     if not (find_spec("matplotlib") and find_spec("jinja2")):
-        problem = "It needs an extra: pip install 'palmary[report]'."
-    elif report.resolve() == manifest.resolve():
+        # Not a BadParameter, whose frame would break the command across lines.
+        install = f"{shlex.quote(sys.executable)} -m pip install jinja2 matplotlib"
+        typer.echo(f"Error: --report needs two more libraries. Run: {install}", err=True)
+        raise typer.Exit(2)
+    if report.resolve() == manifest.resolve():
         problem = "That would overwrite the manifest."
     elif not (report.parent.is_dir() and os.access(report.parent, os.W_OK)):
         problem = f"{report.parent} is not a folder that you can write to."
