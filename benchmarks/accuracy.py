@@ -107,7 +107,7 @@ def marked(mark, drift, share, draws=12):
             random = np.random.default_rng([*mark.__name__.encode(), *bands[0].encode(), draw])
             change = mark(random)
             if drift:
-                change = partial(drifting, change, random)
+                change = partial(marks.drifting, change, random)
             picks = random.permutation(len(data.strangers))[: round(100 * share)]
             strangers = [changed(data.strangers[i], change) for i in picks]
             order = random.permutation(data.size).tolist()
@@ -119,11 +119,6 @@ def marked(mark, drift, share, draws=12):
             count, genuine = count + len(strangers), genuine + len(probes)
             gallery.put(clean)
     return mark.__name__, *named, count, f"{found / genuine:.0%}"
-
-
-def drifting(mark, random, image):
-    """Cropping moves a mark on the glass about the ROI."""
-    return marks.moved(mark(image).astype(np.float32), random, 4, 2, 0.02)
 
 
 def blanked(band, samples, share):

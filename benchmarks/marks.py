@@ -19,6 +19,11 @@ def _paint(cover, level):
     return lambda image: image + cover * (level - image)
 
 
+def _compress(quality):
+    options = [cv2.IMWRITE_JPEG_QUALITY, quality]
+    return lambda image: cv2.imdecode(cv2.imencode(".jpg", to_grey(image), options)[1], 0)
+
+
 def _canvas():
     return np.zeros((SIZE, SIZE), np.uint8)
 
@@ -123,8 +128,7 @@ def motion(random):
 
 
 def jpeg(random):
-    quality = [cv2.IMWRITE_JPEG_QUALITY, int(random.integers(3, 30))]
-    return lambda image: cv2.imdecode(cv2.imencode(".jpg", to_grey(image), quality)[1], 0)
+    return _compress(int(random.integers(3, 30)))
 
 
 def noise(random):
@@ -149,6 +153,55 @@ def hot_pixels(random):
     return _paint(random.random((SIZE, SIZE)) < random.uniform(0.002, 0.03), 255)
 
 
+def hairs(random):
+    """Curved fibres on the glass, which look like creases."""
+    cover, along = _canvas(), np.linspace(0, 1, 40)[:, None]
+    for _ in range(random.integers(2, 14)):
+        a, b, c = (np.array(_point(random)) for _ in range(3))
+        curve = (1 - along) ** 2 * a + 2 * along * (1 - along) * b + along**2 * c
+        cv2.polylines(cover, [curve.astype(np.int32)], False, 255, 1, cv2.LINE_AA)
+    shade = 1 - random.uniform(0.1, 0.7) * _smooth(cover / 255, random.uniform(0.5, 1.5))
+    return lambda image: image * shade
+
+
+def drops(random):
+    """Dried drops of water: rings with a bright middle."""
+    rings = np.zeros((SIZE, SIZE))
+    for x, y in (_point(random) for _ in range(random.integers(4, 30))):
+        outward = np.hypot(X - x, Y - y) - random.uniform(3, 12)
+        rings += 0.3 * (outward < 0) - np.exp(-(outward**2) / 3)
+    gain = 1 + random.uniform(0.04, 0.3) * rings
+    return lambda image: image * gain
+
+
+def fingerprints(random):
+    film = np.zeros((SIZE, SIZE))
+    for x, y in (_point(random) for _ in range(random.integers(1, 6))):
+        distance = np.hypot(X - x, (Y - y) * random.uniform(0.6, 1))
+        ridges = np.sin(2 * np.pi * distance / random.uniform(4, 12))
+        film += ridges * np.exp(-((distance / random.uniform(18, 40)) ** 4))
+    gain = 1 + random.uniform(0.02, 0.15) * film
+    return lambda image: image * gain
+
+
+def watermark(random):
+    cover = _canvas()
+    for row in (55, 115):
+        letters = "".join(random.choice(list("ABDEGKMRSX"), 3))
+        weight = int(random.integers(3, 9))
+        cv2.putText(cover, letters, (2, row), cv2.FONT_HERSHEY_DUPLEX, 2, 255, weight)
+    return _paint(cover / 255 * random.uniform(0.05, 0.4), random.choice([0, 255]))
+
+
+def dust(random):
+    """Specks on the lens, far out of focus."""
+    specks = _smooth(
+        random.random((SIZE, SIZE)) < random.uniform(0.001, 0.01), random.uniform(2, 5)
+    )
+    shade = 1 - random.uniform(0.1, 0.5) * specks / specks.max()
+    return lambda image: image * shade
+
+
 def several(random):
     marks = [MARKS[i](random) for i in random.permutation(len(MARKS) - 1)[:3]]
     return lambda image: marks[0](marks[1](marks[2](image)).astype(np.float32))
@@ -156,7 +209,8 @@ def several(random):
 
 MARKS = [
     *(border, soft_border, outline, glare, shadow, dirt, smudge, scratches, text, flicker, mesh),
-    *(blur, motion, jpeg, noise, fixed_noise, column_noise, hot_pixels, several),
+    *(blur, motion, jpeg, noise, fixed_noise, column_noise, hot_pixels),
+    *(hairs, drops, fingerprints, watermark, dust, several),
 ]
 
 
@@ -169,6 +223,27 @@ def blanked(random):
         top, left = random.integers(0, SIZE - 57, 2)
         cover[top : top + 57, left : left + 57] = True
     return _paint(np.rot90(cover, random.integers(4)), random.choice([0, 255]))
+
+
+def processed(random):
+    """What another camera's software might do to a clean image."""
+    amount = random.random()
+    changes = [
+        lambda image: cv2.createCLAHE(1.5 + 2 * amount, (4, 4)).apply(to_grey(image)),
+        lambda image: cv2.equalizeHist(to_grey(image)),
+        lambda image: 128 + 2 * (image - _smooth(image, 6 + 14 * amount)),
+        lambda image: image + (1 + amount) * (image - _smooth(image, 2)),
+        lambda image: _smooth(image, 0.6 + amount),
+        lambda image: image + random.normal(0, 1 + 4 * amount, image.shape),
+        _compress(int(35 + 40 * amount)),
+    ]
+    return changes[random.integers(len(changes))]
+
+
+def drifting(mark, random, image):
+    """Cropping moves a mark on the glass about the ROI, a little or more."""
+    limits = (4, 2, 0.02) if random.random() < 0.5 else (10, 6, 0.05)
+    return moved(to_grey(mark(image)), random, *limits)
 
 
 def moved(image, random, pixels=28.0, degrees=20.0, scale=0.15, fill=cv2.BORDER_REFLECT):

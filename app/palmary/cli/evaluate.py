@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from palmary_models.terms import DEFAULT_FPIR, Band, Input
+from palmary_models.terms import DEFAULT_FPIR, Band, Hand, Input
 
 if TYPE_CHECKING:
     from palmary_models.evaluation.result import Result
@@ -122,7 +122,7 @@ def evaluate(
         name: "=".join(value) for name, *value in (_sides(text, "--set") for text in settings or ())
     }
     try:
-        entries = select(manifest, bands, hand)
+        entries = select(manifest, bands, Hand(hand) if hand else None)
         with output.progress_bar() as progress:
             workers = Workers(jobs or cores(), progress)
             outcome: Result | Study

@@ -126,7 +126,7 @@ def _check_unclaimed(caller: Caller, probe: Probe, subject: SubjectRecord, hand:
     caller.replica.refresh()
     roster = caller.roster()
     names, hands = [], []
-    for found in owners(roster.gallery, probe, None):
+    for found in owners(roster.gallery, probe):
         if not (member := roster.members.get(found.subject)):
             continue
         if found.subject != subject.key:

@@ -57,9 +57,10 @@ def duplicates(
             held = [sample for sample in samples.load_full(tx, [subject]) if sample.palm in labels]
         for palm in _by_palm(held):
             probe = captures.stored_probe(palm)
-            for found in owners(roster.gallery, probe, subject, thorough=True):
-                pair = min(palm[0].palm, found.palm), max(palm[0].palm, found.palm)
-                scores[pair] = max(scores[pair], float(found.score))
+            for found in owners(roster.gallery, probe, thorough=True):
+                if found.subject != subject:
+                    pair = min(palm[0].palm, found.palm), max(palm[0].palm, found.palm)
+                    scores[pair] = max(scores[pair], float(found.score))
     return [Duplicate(*labels[a], *labels[b], round(s, 2)) for (a, b), s in sorted(scores.items())]
 
 

@@ -3,13 +3,10 @@
 import os
 import re
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from palmary_models import terms
 from palmary_models.evaluation.errors import EvaluationError
-from palmary_models.terms import Band
-
-Hand = terms.Hand | Literal["left", "right"]  # as a caller may ask for one
+from palmary_models.terms import Band, Hand
 
 
 class ManifestError(EvaluationError):
@@ -23,7 +20,7 @@ class Entry(NamedTuple):
     name: str  # the image's path from `folder`, with forward slashes
     palm: str
     subject: str
-    hand: terms.Hand
+    hand: Hand
     band: Band
     session: int
     shot: int
@@ -50,8 +47,8 @@ class Entry(NamedTuple):
             raise ManifestError(f"Cannot read {self.where}: {error.strerror}.") from None
 
 
-def palm_label(subject: str, hand: terms.Hand, separator: str = "-") -> str:
-    return subject if hand is terms.Hand.UNSPECIFIED else f"{subject}{separator}{hand}"
+def palm_label(subject: str, hand: Hand, separator: str = "-") -> str:
+    return subject if hand is Hand.UNSPECIFIED else f"{subject}{separator}{hand}"
 
 
 def natural(text: str) -> tuple[list[str | int], str]:

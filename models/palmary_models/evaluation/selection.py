@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from palmary_models.evaluation.entries import Entry, Hand
+from palmary_models.evaluation.entries import Entry
 from palmary_models.evaluation.errors import EvaluationError
 from palmary_models.evaluation.manifest import read_source
-from palmary_models.terms import Band
+from palmary_models.terms import Band, Hand
 
 
 def select(source: Path, bands: Sequence[Band] | None, hand: Hand | None = None) -> list[Entry]:
@@ -43,7 +43,7 @@ def of_hand(entries: Sequence[Entry], hand: Hand) -> list[Entry]:
     kept = [
         entry
         for entry in entries
-        if entry.hand == hand or (entry.hand == "unspecified" and ending.search(entry.palm))
+        if entry.hand == hand or (entry.hand is Hand.UNSPECIFIED and ending.search(entry.palm))
     ]
     if not kept:
         raise EvaluationError(

@@ -67,7 +67,7 @@ def _prepare(split: Split, input: Input, key: int) -> _Request | Refusal:
 
 
 def _owners(gallery: Gallery, request: _Request) -> list[int]:
-    return [owner.palm for owner in owners(gallery, Probe(request.images), request.palm.subject)]
+    return [owner.palm for owner in owners(gallery, Probe(request.images))]
 
 
 def _train(palms: list[Palm]) -> dict[Band, Model]:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from palmary_models.arrays import Bytes, Grey
 from palmary_models.imaging.hand.locator import Sighting, locate
 from palmary_models.imaging.hand.thumbnail import Thumbnail
-from palmary_models.imaging.lazy import lazy
 from palmary_models.imaging.quality import Purpose, Quality, assess
 from palmary_models.imaging.roi import ROI_SIZE, Roi, resize, to_grey
+from palmary_models.lazy import lazy
 from palmary_models.terms import Input
 
 # The longer side over the shorter, for an image said to be a ROI and for one that may be.

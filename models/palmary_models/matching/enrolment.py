@@ -1,4 +1,4 @@
-"""The two questions before an enrolment: is this one palm, and is it somebody else's?"""
+"""The two questions before an enrolment: is this one palm, and is it enrolled already?"""
 
 from collections.abc import Mapping, Sequence
 
@@ -6,18 +6,19 @@ from palmary_models.features.template import Template
 from palmary_models.matching import calibration
 from palmary_models.matching.decision import Candidate
 from palmary_models.matching.gallery import Gallery, Palm
+from palmary_models.matching.guard import margin
 from palmary_models.matching.probe import Crop, Probe
 from palmary_models.matching.search import search
 from palmary_models.terms import DEFAULT_FPIR, Band
 
 # A false alarm turns a newcomer away every time they try, so it has to be rarer than a false match.
 DUPLICATE_FPIR = 1e-6
+# Images that are sent as one palm usually are, and in one sitting the hand may not have moved.
+LINKING_MARGIN = -1.5
 
 
-def owners(
-    gallery: Gallery, probe: Probe, subject: int | None, thorough: bool = False
-) -> list[Candidate]:
-    """Return the palms of other subjects that the images show, best first.
+def owners(gallery: Gallery, probe: Probe, thorough: bool = False) -> Sequence[Candidate]:
+    """Return the enrolled palms that the images show, best first.
 
     `strays` ties a band's images to each other, so two of them stand for the rest. `thorough`
     tries them all and also looks for loose crops, at many times the cost.
@@ -28,8 +29,7 @@ def owners(
         crops = [
             crop for images in bands for image in images[:1] + images[1:][-1:] for crop in image
         ]
-    found = search(gallery, crops, DUPLICATE_FPIR, wider=thorough)
-    return [candidate for candidate in found.candidates if candidate.subject != subject]
+    return search(gallery, crops, DUPLICATE_FPIR, wider=thorough).candidates
 
 
 def strays(probe: Probe, enrolled: Mapping[Band, Sequence[Template]]) -> list[int]:
@@ -64,9 +64,13 @@ def _unlinked(crops: Mapping[int, Crop], palm: list[Template]) -> list[int]:
 
 def _fits_upright(crop: Crop, palm: Sequence[Template]) -> bool:
     """Settle the usual case without the cost of a search."""
-    strengths, trusted = crop.compare([template.imprint for template in palm])
-    z = calibration.USUAL.z(float(strengths[trusted].max(initial=0)))
-    return calibration.score(z, len(palm)) >= calibration.threshold(DEFAULT_FPIR, 1)
+    imprints = [template.imprint for template in palm]
+    threshold = calibration.threshold(DEFAULT_FPIR, 1)
+    return any(
+        calibration.score(calibration.USUAL.z(strength), len(palm)) >= threshold
+        and margin(crop.traits(imprint)) >= LINKING_MARGIN
+        for imprint, strength in zip(imprints, crop.compare(imprints).tolist(), strict=True)
+    )
 
 
 def _fits_somehow(crop: Crop, palm: Sequence[Template]) -> bool:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from fasteners import ReaderWriterLock
 
 from palmary_models.arrays import Indices, Words
+from palmary_models.features import imprint
 from palmary_models.features.template import Template
 from palmary_models.matching.model import Model
 from palmary_models.matching.sketches import SketchTable
@@ -29,6 +30,17 @@ class Shelf:
     model: Model = field(default_factory=Model.untrained)
     sketches: SketchTable = field(default_factory=SketchTable)
     imprints: dict[int, bytes] = field(default_factory=dict)  # all of a palm's, end to end
+
+    def samples(self, palm: int) -> int:
+        return len(self.imprints[palm]) // imprint.SIZE
+
+    def each(self, palm: int) -> list[bytes]:
+        """Return a palm's imprints, oldest first."""
+        every = self.imprints[palm]
+        return [every[at : at + imprint.SIZE] for at in range(0, len(every), imprint.SIZE)]
+
+    def newest(self, palm: int) -> bytes:
+        return self.imprints[palm][-imprint.SIZE :]
 
 
 class Gallery:

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from palmary_models.features import imprint
 from palmary_models.matching.blemishes import blemishes
 from palmary_models.matching.calibration import USUAL, Cohort
+from palmary_models.matching.findings import Findings
 from palmary_models.matching.gallery import Shelf
 from palmary_models.matching.probe import FAR_OFFSETS, FAR_POSITIONS, Crop, View
 from palmary_models.matching.projection import SKETCH_BITS
@@ -30,12 +30,12 @@ _TEXTURE, _LINES = range(2)
 class Inquiry:
     """Starts with the nominees of the near views, and can be asked to look further."""
 
-    def __init__(self, crop: Crop, shelf: Shelf) -> None:
+    def __init__(self, crop: Crop, shelf: Shelf, fpir: float) -> None:
         self.crop = crop
         self.shelf = shelf
-        # Each compared palm's best strength: of all comparisons, and of those that are trusted.
-        self.strongest: dict[int, float] = {}
-        self.trusted: dict[int, float] = {}
+        self._fpir = fpir
+        self._findings = Findings(crop, shelf, fpir)
+        self.strongest = self._findings.strongest
         self._examined: set[int] = set()
 
         textures, lines = crop.near_views()
@@ -71,10 +71,11 @@ class Inquiry:
         They would draw every alignment to themselves, and hide the crop's own palm.
         """
         bar = USUAL.strength(CHANCE_Z)
-        alike = [self._newest(palm) for palm, strength in self.strongest.items() if strength > bar]
+        alike = [self.shelf.newest(p) for p, strength in self.strongest.items() if strength > bar]
         if len(alike) < MARK_WITNESSES:
             return self
-        return Inquiry(self.crop.without(blemishes(self.crop.template.imprint, alike)), self.shelf)
+        marks = blemishes(self.crop.template.imprint, alike)
+        return Inquiry(self.crop.without(marks), self.shelf, self._fpir)
 
     def widen(self, only: Sequence[int] | None = None) -> None:
         """Take more nominees of the near views, and those of the far ones where they were found."""
@@ -98,14 +99,11 @@ class Inquiry:
         """Return a compared palm's z from all comparisons, and from the trusted ones.
 
         Where another palm agrees too well, a mark is at work. This palm may share it and have
-        slipped past the guards, so it has to be that much stronger.
+        slipped past the guard, so it has to be that much stronger.
         """
         marked = next((excess for excess, other in self._suspects() if other != palm), 0)
-        trusted = self.cohort.z(self.trusted.get(palm, 0)) - MARK_WEIGHT * marked
+        trusted = self.cohort.z(self._findings.trusted(palm)) - MARK_WEIGHT * marked
         return self.cohort.z(self.strongest[palm]), trusted
-
-    def samples(self, palm: int) -> int:
-        return len(self.shelf.imprints[palm]) // imprint.SIZE
 
     def cosine(self, palm: int) -> float:
         """Return the mean over the ensembles of the palm's cosine with the nearest near view."""
@@ -122,7 +120,7 @@ class Inquiry:
         bar, suspects = USUAL.strength(CHANCE_Z), []
         for palm, strength in self.strongest.items():
             if strength > bar:
-                z, trusted = self.cohort.z(strength), self.trusted.get(palm, 0)
+                z, trusted = self.cohort.z(strength), self._findings.trusted(palm)
                 doubt = z - CHANCE_Z if trusted < strength - 1 else 0
                 discount = USUAL.z(trusted) - self.cohort.z(trusted) if trusted > bar else 0
                 suspects.append((max(doubt, discount), palm))
@@ -132,24 +130,11 @@ class Inquiry:
         nearest = self.shelf.sketches.nearest(ensemble, self._sketches[ensemble], count)
         return [palm for palm, _ in nearest]
 
-    def _newest(self, palm: int) -> bytes:
-        return self.shelf.imprints[palm][-imprint.SIZE :]
-
     def _screen(self, palms: Sequence[int], view: View) -> list[float]:
         """Compare the newest sample of each palm."""
-        return self._compare(palms, [self._newest(palm) for palm in palms], view)
+        return self._findings.compare(palms, [self.shelf.newest(palm) for palm in palms], view)
 
     def _examine(self, palms: Sequence[int], view: View) -> None:
-        if palms:
-            owners = [palm for palm in palms for _ in range(self.samples(palm))]
-            self._compare(owners, [self.shelf.imprints[palm] for palm in palms], view)
-
-    def _compare(self, owners: Sequence[int], imprints: Sequence[bytes], view: View) -> list[float]:
-        found, trust = self.crop.compare(imprints, view)
-        strengths: list[float] = found.tolist()
-        for palm, strength, trusted in zip(owners, strengths, trust.tolist(), strict=True):
-            if strength > self.strongest.get(palm, -math.inf):
-                self.strongest[palm] = strength
-            if trusted and strength > self.trusted.get(palm, 0):
-                self.trusted[palm] = strength
-        return strengths
+        if samples := [(palm, imprint) for palm in palms for imprint in self.shelf.each(palm)]:
+            owners, imprints = zip(*samples, strict=True)
+            self._findings.compare(owners, imprints, view)

@@ -6,16 +6,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from palmary_models.arrays import Floats, Grey, Mask
-from palmary_models.features import imprint
+from palmary_models.arrays import Bytes, Floats, Grey, Mask
+from palmary_models.compiled import kernel
+from palmary_models.features.imprint import SHAPE
 from palmary_models.features.line_energy import line_energy
 from palmary_models.features.lines import line_code, line_responses
 from palmary_models.features.relief import Relief, relief
 from palmary_models.features.template import Template, assemble
 from palmary_models.features.texture import texture
 from palmary_models.imaging.reading import PalmImage
-from palmary_models.matching.guards import compare
-from palmary_models.matching.verifier import MARGIN, Canvas, canvas_maps
+from palmary_models.lazy import lazy
+from palmary_models.matching.motion import motion
+from palmary_models.matching.overlay import overlay
+from palmary_models.matching.traits import Traits, traits
+from palmary_models.matching.verifier import MARGIN, Canvas, best_fit, padded, strengths, words_at
 from palmary_models.terms import Band
 
 # Pooling grids are moved by these many pixels of the relief, each way. A ROI has twice as many.
@@ -32,14 +36,10 @@ class Pose:
     def __init__(self, layers: Relief) -> None:
         self.layers = layers
         self.responses = line_responses(layers.fine)
-        self._canvas: Canvas | None = None
 
-    @property
+    @lazy
     def canvas(self) -> Canvas:
-        if self._canvas is None:
-            maps = canvas_maps(self.layers.coarse, self.layers.loudness)
-            self._canvas = Canvas(line_code(self.responses, MARGIN), *maps)
-        return self._canvas
+        return Canvas(line_code(self.responses, MARGIN), padded(self.layers.coarse))
 
     def views(self, offsets: tuple[int, ...]) -> Floats:
         return line_energy(self.responses, self.layers.coarse, offsets)
@@ -59,31 +59,30 @@ class Crop:
     def __init__(self, band: Band, roi: Grey, upright: Pose | None = None) -> None:
         self.band = band
         self.roi = roi
-        # Not cached_property: in Python 3.11 that holds one lock for all instances.
         self._upright = upright
-        self._template: Template | None = None
 
-    @property
+    @lazy
     def upright(self) -> Pose:
-        if self._upright is None:
-            self._upright = Pose(relief(self.roi))
-        return self._upright
+        return self._upright or Pose(relief(self.roi))
 
-    @property
+    @lazy
     def template(self) -> Template:
-        if self._template is None:
-            self._template = assemble(self.roi, self.upright.layers, self.upright.responses)
-        return self._template
+        return assemble(self.roi, self.upright.layers, self.upright.responses)
 
     def without(self, area: Mask) -> "Crop":
         """Return the crop with no relief in an area (64, 64)."""
         return Crop(self.band, self.roi, Pose(Relief._make(m * ~area for m in self.upright.layers)))
 
-    def compare(self, imprints: Iterable[bytes], view: View | None = None) -> tuple[Floats, Mask]:
-        """Return how strongly each imprint agrees with a view, and whether that is trusted."""
+    def compare(self, imprints: Iterable[bytes], view: View | None = None) -> Floats:
+        """Return how strongly each imprint agrees with a view."""
         pose, down, right = view or View(self.upright)
-        stored = np.frombuffer(b"".join(imprints), np.uint8).reshape(-1, *imprint.SHAPE)
-        return compare(stored, pose.canvas, down, right, self.upright.canvas.code)
+        return strengths(_array(b"".join(imprints)), pose.canvas, down, right)
+
+    def traits(self, imprint: bytes, view: View | None = None) -> Traits:
+        """Return what the guard needs to know of an imprint's agreement with a view."""
+        pose, down, right = view or View(self.upright)
+        maps = pose.canvas, pose.layers, pose.responses
+        return _traits(_array(imprint)[0], *maps, down, right, self.upright.canvas.code)
 
     def near_views(self) -> tuple[Floats, Floats]:
         """Return the two descriptors, each in nine views."""
@@ -108,3 +107,23 @@ class Probe:
     def templates(self) -> list[Template]:
         """Return what enrolment stores: the template of each image's best crop."""
         return [crops[0].template for crops in self.images]
+
+
+def _array(imprints: bytes) -> Bytes:
+    return np.frombuffer(imprints, np.uint8).reshape(-1, *SHAPE)
+
+
+@kernel
+def _traits(
+    imprint: Bytes,
+    canvas: Canvas,
+    layers: Relief,
+    responses: Floats,
+    down: int,
+    right: int,
+    upright: Bytes,
+) -> Traits:
+    """`upright` is the code of the crop as it came, whatever pose the other maps show."""
+    fit = best_fit(imprint, canvas, down, right, words_at(canvas.code, down, right))
+    moved = motion(imprint[0].view(np.uint64), words_at(upright, 0, 0), fit.distance)
+    return traits(fit, moved, overlay(imprint, layers, responses, fit.corners))

@@ -7,7 +7,7 @@ from palmary_models.matching.decision import BandScore
 from palmary_models.matching.inquiry import Inquiry
 from palmary_models.terms import Band
 
-# What the guards doubt scores no more than this, and always less than the threshold.
+# What the guard doubts scores no more than this, and always less than the threshold.
 DOUBTED_SCORE = 39.0
 
 
@@ -66,7 +66,7 @@ class Scoreboard:
         scores = {}
         for band, inquiries in found.items():
             among = len(inquiries[0].shelf.sketches) if self._nominated else 1
-            chances = inquiries[0].samples(palm), len(inquiries), among
+            chances = inquiries[0].shelf.samples(palm), len(inquiries), among
             every, trusted = map(max, zip(*(inquiry.z(palm) for inquiry in inquiries), strict=True))
             scores[band] = calibration.score(every, *chances), calibration.score(trusted, *chances)
         return scores

@@ -40,7 +40,7 @@ def search(
         threshold = calibration.threshold(fpir, len(gallery if only is None else only))
         shelves = gallery.shelves
         inquiries = [
-            Inquiry(crop, shelves[crop.band]) for crop in crops if crop.band in gallery.bands
+            Inquiry(crop, shelves[crop.band], fpir) for crop in crops if crop.band in gallery.bands
         ]
         board = Scoreboard(inquiries, threshold, nominated=only is None)
 

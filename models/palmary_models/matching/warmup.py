@@ -16,4 +16,5 @@ def warm_up() -> None:
     )
     gallery = Gallery()
     gallery.put([Palm(0, 0, {Band.WHITE: enrolled.templates()})])
-    identify(gallery, stranger, top=1)
+    for probe in (enrolled, stranger):
+        identify(gallery, probe, top=1)

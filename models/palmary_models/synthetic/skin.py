@@ -57,17 +57,23 @@ def _creases(palm: int) -> tuple[Generator, Matrix, bool]:
     return random, creases, random.random() < 0.5
 
 
-@lru_cache(maxsize=16)
-def _surface(palm: int) -> Floats:
+def lines(palm: int) -> tuple[Generator, Floats]:
+    """Return the palm's generator, and the share of light (176, 176) that its lines take away."""
     random, creases, left = _creases(palm)
     if left:
         creases[..., 0] = 1 - creases[..., 0]
-    lines = 0.2 * _draw(random, creases * SKIN_SIZE, width=2, blur=1.1)
-    lines += 0.13 * _draw(random, _strokes(random, 130, length=30), width=1, blur=0.75)
+    depth = 0.2 * _draw(random, creases * SKIN_SIZE, width=2, blur=1.1)
+    depth += 0.13 * _draw(random, _strokes(random, 130, length=30), width=1, blur=0.75)
+    return random, depth
+
+
+@lru_cache(maxsize=16)
+def _surface(palm: int) -> Floats:
+    random, depth = lines(palm)
     octaves = ((6, 0.03), (18, 0.014), (44, 0.011), (88, 0.008))
     for cells, strength in octaves:
-        lines += strength * smooth_noise(random, cells, SKIN_SIZE)
-    return -lines
+        depth += strength * smooth_noise(random, cells, SKIN_SIZE)
+    return -depth
 
 
 @lru_cache(maxsize=16)

@@ -159,10 +159,10 @@ def test_the_threshold_spreads_fpir_over_the_gallery(fpir, size):
     assert 1 - (1 - each) ** size == pytest.approx(fpir, rel=1e-3)
 
 
-def test_owners_are_other_subjects_with_this_palm():
+def test_owners_are_the_enrolled_palms_that_the_images_show():
     images = Probe([image(4, shot) for shot in (5, 6, 7)])
-    assert [owner.subject for owner in owners(gallery(), images, None)] == [4]
-    assert owners(gallery(), images, 4) == owners(gallery(), probe(900), None) == []
+    assert [owner.subject for owner in owners(gallery(), images)] == [4]
+    assert not owners(gallery(), probe(900))
 
 
 @pytest.mark.parametrize(

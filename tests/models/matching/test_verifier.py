@@ -2,11 +2,12 @@
 
 import numpy as np
 import pytest
+from scipy.ndimage import uniform_filter
 
 from palmary_models.features.imprint import COARSE_UNIT, SHAPE, imprint
 from palmary_models.matching import alignment
-from palmary_models.matching.probe import Crop
-from palmary_models.matching.verifier import FARTHEST, measure, words_at
+from palmary_models.matching.probe import Crop, View
+from palmary_models.matching.verifier import FARTHEST, MARGIN, best_fit, words_at
 from palmary_models.terms import Band
 from tests.models.matching import palms
 
@@ -51,39 +52,115 @@ def test_a_shifted_copy_is_found_where_it_lies(down, right):
     assert set(shifts) == {16 * (8 + down) + 8 + right}
 
 
-@pytest.mark.parametrize(("other", "down", "right"), [(1, 0, 0), (1, 2, -3), (2, 0, 0)])
-def test_measures_are_as_defined(other, down, right):
-    stored = np.frombuffer(palms.palm(1).templates[Band.WHITE][0].imprint, np.uint8).reshape(SHAPE)
-    canvas = Crop(Band.WHITE, palms.roi(other)).upright.canvas
-    words = words_at(canvas.code, down, right)
-    found = measure(stored, canvas, down, right, words, words_at(canvas.code, 0, 0))
+def cosine(a, b):
+    return (a * b).sum() / np.sqrt((a * a).sum() * (b * b).sum())
 
-    surface, bits, shifts = alignment.align(stored[0].view(np.uint64), words)
-    window = np.s_[FARTHEST + down :, FARTHEST + right :]
-    code, coarse, quiet = (
-        np.array([patch(layer[window], *at) for at in enumerate(shifts)]) for layer in canvas[:3]
-    )
-    quiet, mine = quiet > 0, stored[1].view(np.int8) / COARSE_UNIT
+
+def grid(blocks):
+    """Return 16 blocks of 64 points as one 32 x 32 map."""
+    return np.reshape(blocks, (4, 4, 8, 8)).swapaxes(1, 2).reshape(32, 32)
+
+
+class Comparison:
+    """A stored palm and a probe, with the probe's maps cut out where the blocks fit."""
+
+    def __init__(self, other, shot, down, right):
+        self.imprint = palms.palm(1).templates[Band.WHITE][0].imprint
+        self.stored = np.frombuffer(self.imprint, np.uint8).reshape(SHAPE)
+        self.crop = Crop(Band.WHITE, palms.roi(other, shot))
+        self.view = View(self.crop.upright, down, right)
+        self.canvas = self.crop.upright.canvas
+        self.words = words_at(self.canvas.code, down, right)
+        aligned = alignment.align(self.stored[0].view(np.uint64), self.words)
+        self.surface, self.bits, self.shifts = aligned
+        self.levels = grid(self.stored[1].view(np.int8) / COARSE_UNIT)
+
+    def laid(self, layer):
+        window = np.pad(layer, MARGIN)[FARTHEST + self.view.down :, FARTHEST + self.view.right :]
+        return grid([patch(window, *at) for at in enumerate(self.shifts)])
+
+
+CASES = [(1, 9, 0, 0), (1, 9, 2, -3), (2, 9, 0, 0), (1, 0, 0, 0), (1, 8, -12, 9)]
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_the_fit_is_as_defined(case):
+    c = Comparison(*case)
     y, x = np.divmod(np.arange(256), 16)
-    far = surface[np.maximum(abs(y - y[surface.argmin()]), abs(x - x[surface.argmin()])) >= 6]
-    rest = plain_costs(stored[0], canvas.code[FARTHEST:, FARTHEST:])
+    peak = c.surface.argmin()
+    far = c.surface[np.maximum(abs(y - y[peak]), abs(x - x[peak])) >= 6] / 8192
+    distance, coarse = c.bits.mean() / 512, cosine(c.levels, c.laid(c.view.pose.layers.coarse))
+    strength = (far.mean() - distance) / np.sqrt((far.var() + 0.008**2) / 2) + 2.5 * coarse
+
+    _, *found = best_fit(c.stored, c.canvas, *c.view[1:], c.words)
+    expected = [strength, distance, far.min(), far.mean(), far.std(), coarse]
+    assert found == pytest.approx(expected, rel=0.01, abs=1e-3)
+    assert c.crop.compare([c.imprint], c.view) == pytest.approx(found[:1])
+    assert c.crop.traits(c.imprint, c.view)[:6] == pytest.approx(found)
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_motion_is_as_defined(case):
+    c = Comparison(*case)
+    rest = plain_costs(c.stored[0], c.canvas.code[FARTHEST:, FARTHEST:]) / 8192
     slopes = np.array([rest[:, 135] - rest[:, 137], rest[:, 120] - rest[:, 152]])
     motions = np.array([np.ones(16), *(np.array(np.divmod(np.arange(16), 4)) - 1.5) / 1.25**0.5])
+    pull, gain = np.linalg.norm(slopes @ motions.T), rest[:, 136].sum() - c.bits.mean() / 512
+    expected = np.clip(max((pull - 0.04) / 0.06, (gain - 0.04) / 0.03), 0, 1)
+    assert c.crop.traits(c.imprint, c.view).moved == pytest.approx(expected, abs=1e-3)
 
-    def cosine(a, b, axis=None):
-        return (a * b).sum(axis) / np.sqrt((a * a).sum(axis) * (b * b).sum(axis))
 
+@pytest.mark.parametrize("case", CASES)
+def test_traits_are_as_defined(case):
+    c = Comparison(*case)
+    layers = c.view.pose.layers
+    skin = 1.0 * ((c.laid(layers.loudness) > 0) & (c.levels != 0))
+    a, b = c.levels * skin, c.laid(layers.coarse) * skin
+    r = np.array([c.laid(response) * skin for response in c.view.pose.responses])
+    bits = np.unpackbits(grid(c.stored[0])[None], axis=0, bitorder="little")
+    signs = np.where(bits == (r < 0), skin, -skin)
+    lines, shared, energy, total = signs.mean(axis=0), a * b, (a * a + b * b) / 2, a + b
+
+    def mean(values, weights=skin):
+        return np.average(values, weights=weights)
+
+    def around(values, side=3):
+        return uniform_filter(values, side, mode="constant")
+
+    def relative(values):
+        return values / mean(np.sqrt(abs(values))) ** 2
+
+    def ratio(weights):
+        return mean(shared, weights) / mean(energy, weights)
+
+    loudness, bulk = relative(c.laid(layers.loudness) * skin), relative(around(abs(b)))
+    each = (signs * abs(r)).sum(axis=(1, 2))
+    dark, bright = r.clip(max=0) ** 4, r.clip(min=0) ** 4
     expected = {
-        "distance": bits.mean() / 512,
-        "trimmed": np.sort(bits)[4:].mean() / 512,
-        "quiet": np.bitwise_count(code ^ stored[0])[quiet].mean() / 8,
-        "rival": far.min() / 8192,
-        "usual": far.mean() / 8192,
-        "spread": far.std() / 8192,
-        "coarse": cosine(mine, coarse),
-        "coarse_trimmed": np.sort(cosine(mine, coarse, 1))[:12].mean(),
-        "coarse_quiet": cosine(mine[quiet], coarse[quiet]),
-        "at_rest": rest[:, 136].sum() / 8192,
-        "pull": np.linalg.norm(slopes @ motions.T) / 8192,
+        "overlap": skin.mean(),
+        "unevenness": mean(loudness),
+        "lines": mean(lines),
+        "faint": mean(lines, skin / (1 + loudness**4)),
+        "grain": mean(lines, (loudness - bulk).clip(min=0)),
+        "creases": mean(signs, dark),
+        "ridges": mean(signs, bright),
+        "squareness": (each[0] + each[4]) / (abs(each).sum() + 1),
+        "hollows": ratio(total.clip(max=0) ** 2),
+        "valleys": ratio(r.min(axis=0).clip(max=0) ** 2),
+        "loud": ratio((loudness - 1).clip(min=0)),
+        "level": ratio(1 / (1 + bulk**4)),
+        "energy": np.log(mean(total**2)),
+        "breadth": (around(total) ** 2).sum() / (total**2).sum(),
+        "density": mean(abs(total)) / mean(total**2) ** 0.5,
+        "size": np.log(mean(abs(r).mean(axis=0))),
+        "boldness": np.log(mean(dark.mean(axis=0)) / mean(abs(r).mean(axis=0)) ** 4),
+        "darkness": np.log(dark.sum() / bright.sum()),
+        "dots": (r.mean(axis=0) ** 2).mean() / (r**2).mean(),
     }
-    assert found._asdict() == pytest.approx(expected, rel=0.01, abs=1e-3)
+    for scale, part, whole in (("line", lines, skin), ("coarse", shared, energy)):
+        for area, side in (("spots", 3), ("regions", 7)):
+            local = around(part, side) / (around(whole, side) + 1e-3)
+            expected[f"{scale}_{area}"] = mean((local - mean(local)) ** 2) ** 0.5
+            expected[f"{scale}_{area}_lack"] = mean((0.3 - local).clip(min=0))
+    found = c.crop.traits(c.imprint, c.view)._asdict()
+    assert dict(list(found.items())[7:]) == pytest.approx(expected, rel=0.01, abs=2e-3)

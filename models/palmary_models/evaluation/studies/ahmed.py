@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from palmary_models.evaluation.entries import Entry, Hand, natural
+from palmary_models.evaluation.entries import Entry, natural
 from palmary_models.evaluation.errors import EvaluationError
 from palmary_models.evaluation.methods.block_lbp import BlockLbp
 from palmary_models.evaluation.methods.haar import Haar
@@ -18,10 +18,10 @@ from palmary_models.evaluation.selection import of_hand
 from palmary_models.evaluation.studies.study import Study
 from palmary_models.evaluation.tables import Percentage, Table
 from palmary_models.evaluation.workers import Workers
-from palmary_models.terms import Input
+from palmary_models.terms import Hand, Input
 
 PROTOCOL = Protocol(enrol=2, probes=2)
-HANDS: tuple[Hand, ...] = ("left", "right")
+HANDS = (Hand.LEFT, Hand.RIGHT)
 
 # Each row is the thesis's rank-1 for the left hands and for the right.
 PCA = {
@@ -117,9 +117,10 @@ def reproduce(entries: Sequence[Entry], workers: Workers) -> Study:
         ]
         for row in rows
     }
+    lefts, rights = map(len, palms.values())
     return Study(
         "Ahmed (2015)",
-        f"Rank-1 in percent on {len(palms['left'])} left and {len(palms['right'])} right hands, "
+        f"Rank-1 in percent on {lefts} left and {rights} right hands, "
         "each with two shots enrolled and the next two as probes. The thesis's figures, on 235 "
         "of each from the IIT Delhi set, are in brackets. A dash means too few palms.",
         [

@@ -7,7 +7,7 @@ import numpy as np
 
 from palmary_models.arrays import Bytes, Floats, Indices
 from palmary_models.imaging.hand.pose import Points
-from palmary_models.imaging.lazy import lazy
+from palmary_models.lazy import lazy
 
 # In logarithms an edge in the shade is as steep as one in the light. The offset quiets black.
 _LOGARITHMS = np.log(np.arange(256, dtype=np.float32) + 4)

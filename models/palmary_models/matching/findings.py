@@ -1,0 +1,43 @@
+"""What the verifier has found between one crop and a band's palms, and how much is trusted."""
+
+import math
+from collections.abc import Sequence
+from operator import itemgetter
+
+from palmary_models.matching.gallery import Shelf
+from palmary_models.matching.guard import GUARDED_STRENGTH, margin, needed_margin
+from palmary_models.matching.probe import Crop, View
+
+
+class Findings:
+    """The guard costs more than a comparison, so it sees only what a score depends on."""
+
+    def __init__(self, crop: Crop, shelf: Shelf, fpir: float) -> None:
+        self._crop = crop
+        self._shelf = shelf
+        self._fpir = fpir
+        self.strongest: dict[int, float] = {}  # of each palm that was compared
+        self._trusted: dict[int, float] = {}
+        self._unguarded: dict[int, list[tuple[float, bytes, View]]] = {}
+
+    def compare(self, owners: Sequence[int], imprints: Sequence[bytes], view: View) -> list[float]:
+        """Return the strength of each imprint, and count it for the palm that owns it."""
+        strengths: list[float] = self._crop.compare(imprints, view).tolist()
+        for palm, imprint, strength in zip(owners, imprints, strengths, strict=True):
+            if strength > self.strongest.get(palm, -math.inf):
+                self.strongest[palm] = strength
+            if strength >= GUARDED_STRENGTH:
+                self._unguarded.setdefault(palm, []).append((strength, imprint, view))
+            elif strength > self._trusted.get(palm, 0):
+                self._trusted[palm] = strength
+        return strengths
+
+    def trusted(self, palm: int) -> float:
+        """Return the palm's best strength that the guard does not doubt."""
+        best = self._trusted.get(palm, 0)
+        if waiting := self._unguarded.pop(palm, None):
+            needed = needed_margin(self._shelf.samples(palm), self._fpir)
+            for strength, imprint, view in sorted(waiting, key=itemgetter(0), reverse=True):
+                if strength > best and margin(self._crop.traits(imprint, view)) >= needed:
+                    best = self._trusted[palm] = strength
+        return best
