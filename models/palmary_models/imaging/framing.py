@@ -26,6 +26,7 @@ _CLEAR_ALL_AROUND = 7.0
 # Of `Quality`. Skin that fills the image is evenly grainy; a hand has crisp and smooth parts.
 _CRISP, _VERY_CRISP = 0.5, 0.6
 _UNEVEN, _PATCHY = 2.4, 3.0
+_PLAIN = 0.22  # A background is of one tone.
 
 
 @dataclass
@@ -82,7 +83,9 @@ class Frame:
 
     def _may_be_filled_by_a_hand(self) -> bool:
         return (
-            self.quality.edges > _VERY_CRISP  # Most ROIs leave here, at no cost.
+            # Nearly all ROIs leave at one of the first two lines, at no cost.
+            self.quality.edges > _VERY_CRISP
+            and (self.quality.patchiness > _UNEVEN or self.quality.plainness > _PLAIN)
             and self._thumbnail.long_outline > _STARK
             and self._thumbnail.is_hand_shaped
         )
