@@ -18,6 +18,7 @@ FAINT = 0.05
 
 _WIDTH = 2 * REACH + 1
 _TAPS = _WIDTH**2 // 2 + 1
+_RUN = 16  # So many taps at a time stay in registers.
 # Unlike the newer generators, this one promises the same stream in every release of numpy.
 _NOISE = np.frombuffer(np.random.RandomState(0).bytes(1 << 17), np.uint8)
 
@@ -34,13 +35,34 @@ def gabor_kernels() -> Floats:
 
 
 # An even kernel weighs opposite pixels alike, so half of it serves on their sums.
-_HALF_KERNELS = gabor_kernels().reshape(ORIENTATIONS, -1)[:, :_TAPS].copy()
-_HALF_KERNELS[:, -1] /= 2
+_HALF_KERNELS = np.zeros((ORIENTATIONS, _TAPS + -_TAPS % _RUN), np.float32)
+_HALF_KERNELS[:, :_TAPS] = gabor_kernels().reshape(ORIENTATIONS, -1)[:, :_TAPS]
+_HALF_KERNELS[:, _TAPS - 1] /= 2
 
 
+@kernel
 def line_responses(fine: Floats) -> Floats:
     """Return (8, 64, 64). A dark line gives a negative response."""
-    return (_HALF_KERNELS @ _opposite_sums(fine)).reshape(ORIENTATIONS, SIDE, SIDE)
+    padded = np.zeros((SIDE + 2 * REACH, SIDE + 2 * REACH), np.float32)
+    padded[REACH:-REACH, REACH:-REACH] = fine
+    responses = np.zeros((ORIENTATIONS, SIDE, SIDE), np.float32)
+    sums = np.zeros(_HALF_KERNELS.shape[1] * SIDE, np.float32)
+    for y in range(SIDE):
+        for tap in range(_TAPS):
+            dy, dx = divmod(tap, _WIDTH)
+            near, far = padded[y + dy, dx:], padded[y + 2 * REACH - dy, 2 * REACH - dx :]
+            row = sums[tap * SIDE :]
+            for x in range(SIDE):
+                row[x] = near[x] + far[x]
+        for o in range(ORIENTATIONS):
+            for first in range(0, _TAPS, _RUN):
+                row, weights, run = responses[o, y], _HALF_KERNELS[o, first:], sums[first * SIDE :]
+                for x in range(SIDE):
+                    total = row[x]
+                    for tap in range(_RUN):
+                        total += weights[tap] * run[tap * SIDE + x]
+                    row[x] = total
+    return responses
 
 
 def line_code(responses: Floats, margin: int = 0) -> Bytes:
@@ -53,21 +75,6 @@ def line_code(responses: Floats, margin: int = 0) -> Bytes:
     code = _NOISE[start : start + side * side].reshape(side, side).copy()
     _write_signs(responses, code, margin)
     return code
-
-
-@kernel
-def _opposite_sums(fine: Floats) -> Floats:
-    padded = np.zeros((SIDE + 2 * REACH, SIDE + 2 * REACH), np.float32)
-    padded[REACH:-REACH, REACH:-REACH] = fine
-    sums = np.empty((_TAPS, SIDE, SIDE), np.float32)
-    for tap in range(_TAPS):
-        dy, dx = divmod(tap, _WIDTH)
-        for y in range(SIDE):
-            near, far = padded[y + dy, dx:], padded[y + 2 * REACH - dy, 2 * REACH - dx :]
-            row = sums[tap, y]
-            for x in range(SIDE):
-                row[x] = near[x] + far[x]
-    return sums.reshape(_TAPS, -1)
 
 
 @kernel
