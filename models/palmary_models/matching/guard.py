@@ -21,7 +21,7 @@ NETWORK_FILE = files(__package__) / "guard.npz"
 # An agreement of less strength is within a stranger's luck, with or without a mark.
 GUARDED_STRENGTH = 5.5
 # Each sample of a palm gives a marked stranger another try, and its owner too.
-MARGIN_PER_LOG_SAMPLES = 1.0
+MARGIN_PER_LOG_SAMPLES = 0.8
 COUNTED_SAMPLES = 4
 # The guard also stops most strangers who are merely lucky, whom a looser `fpir` is to let through.
 LENIENCY = 2.0
