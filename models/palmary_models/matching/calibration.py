@@ -13,8 +13,10 @@ FEWEST_OTHERS = 8
 # The tail of z is heavier than a normal one, and its logarithm nearly a straight line.
 SCORE_AT_ZERO = 8.5
 SCORE_PER_Z = 6.6
-# It is thinner where the measurements end. Another camera's may not be, so that gain is given back
-# before the default threshold is reached.
+# Only small galleries ask for less than this z, and there the wider search often finds it.
+COMMON_Z, COMMON_DISCOUNT = 3.5, 1.8
+# The tail is thinner where the measurements end. Another camera's may not be, so that gain is
+# given back before the default threshold is reached.
 THIN_FROM_Z, THINNEST_Z, THIN_TO_Z = 5.5, 6.5, 8.5
 THINNING = 4.2
 # In a larger gallery a stranger's palm must first be nominated. This is the most that earns.
@@ -64,6 +66,7 @@ def score(z: float, samples: int, crops: int = 1, among: int = 1) -> float:
     """
     end = THIN_FROM_Z if z < THINNEST_Z else THIN_TO_Z
     tail = SCORE_AT_ZERO + SCORE_PER_Z * z + THINNING * max((z - end) / (THINNEST_Z - end), 0)
+    tail -= COMMON_DISCOUNT * max(COMMON_Z - z, 0)
     nomination = min(max(5 * math.log10(among / COMPARED_PALMS), 0), NOMINATION_CREDIT)
     return tail + nomination - 10 * math.log10(samples**SAMPLE_INDEPENDENCE * crops)
 
