@@ -1,9 +1,10 @@
 """The safety tables of docs/matching.md, on the real palms under $PALM_DATA.
 
-    python -m benchmarks.accuracy [open-set] [small] [fused] [marks] [loose] [--share 0.1]
+    python -m benchmarks.accuracy [open-set] [small] [fused] [marks] [drifting] [blanked] [loose]
 
 The first 60% of a set's palms are enrolled from their first visit and probed with their second.
-Every image of the others is a stranger. A refused image is a miss.
+Every image of the others is a stranger. A refused image is a miss. `--share 0.1` uses a tenth of
+the probes.
 """
 
 import argparse

@@ -175,20 +175,24 @@ def service(deployment, database, sizes, baseline):
         report("peak memory", note=f"{memory(server.process.pid)[1]:.0f} MB")
 
 
-def evaluation(deployment):
-    """The paper's Protocol I in one band, both ways."""
-    api = deployment.serve().api
+def evaluation(folder, rounds=3):
+    """The paper's Protocol I in one band, both ways in turn."""
+    manifest = Path(os.environ["PALM_DATA"], "polyu-ms", "manifest.csv")
+    command = "evaluate", manifest, "--band", "red", "--enrol", "6", "--json"
+    slow, fast = [], []
 
-    def over_http():
+    def over_http(api):
         repeat(traffic.enrol_real(api, RED), REAL)
         api.retrain()
         repeat(traffic.identify(api, traffic.genuine, checked=False), 6 * REAL)
 
-    slow = once(over_http)
-    manifest = Path(os.environ["PALM_DATA"], "polyu-ms", "manifest.csv")
-    fast = once(deployment.run, "evaluate", manifest, "--band", "red", "--enrol", "6", "--json")
-    report("Protocol I over HTTP", slow)
-    report("`palmary evaluate`", fast, f"{fast.p50 / slow.p50:.2f} of that")
+    for number in range(rounds):
+        with Deployment(Path(folder, f"evaluation-{number}")) as deployment:
+            slow.append(timed(over_http, deployment.serve().api)[0])
+            fast.append(timed(deployment.run, *command)[0])
+    shares = ", ".join(f"{one / other:.2f}" for one, other in zip(fast, slow, strict=True))
+    report("Protocol I over HTTP", Timing(slow))
+    report("`palmary evaluate`", Timing(fast), f"{shares} of that")
 
 
 def main():
@@ -210,8 +214,7 @@ def main():
                 service(deployment, database, options.sizes, baseline)
         heading("Without the service")
         if options.evaluate:
-            with Deployment(Path(folder, "evaluation")) as deployment:
-                evaluation(deployment)
+            evaluation(folder)
         if options.search:
             theirs = traffic.identify(baseline, traffic.genuine, checked=False)
             report("baseline identify over HTTP, 500 palms", repeat(theirs, 500))
