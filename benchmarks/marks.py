@@ -11,7 +11,7 @@ SIZE = 128
 Y, X = np.mgrid[:SIZE, :SIZE].astype(np.float32)
 
 
-def _smooth(image, sigma):
+def smooth(image, sigma):
     return cv2.GaussianBlur(image.astype(np.float32), (0, 0), sigma)
 
 
@@ -43,7 +43,7 @@ def border(random):
 
 
 def soft_border(random):
-    cover = _smooth(np.hypot(X - 64, Y - 64) > random.uniform(56, 72), random.uniform(0.5, 3))
+    cover = smooth(np.hypot(X - 64, Y - 64) > random.uniform(56, 72), random.uniform(0.5, 3))
     return _paint(cover, 15 + random.normal(0, 3, (SIZE, SIZE)))
 
 
@@ -68,8 +68,8 @@ def glare(random):
 
 
 def shadow(random):
-    shapes = _smooth(random.normal(size=(SIZE, SIZE)), random.uniform(5, 16)) > 0
-    shade = 1 - random.uniform(0.2, 0.6) * _smooth(shapes, random.uniform(0.7, 4))
+    shapes = smooth(random.normal(size=(SIZE, SIZE)), random.uniform(5, 16)) > 0
+    shade = 1 - random.uniform(0.2, 0.6) * smooth(shapes, random.uniform(0.7, 4))
     return lambda image: image * shade
 
 
@@ -77,12 +77,12 @@ def dirt(random):
     cover = _canvas()
     for _ in range(random.integers(15, 150)):
         cv2.circle(cover, _point(random), int(random.integers(1, 4)), 255, -1, cv2.LINE_AA)
-    return _paint(_smooth(cover / 255, random.uniform(0.4, 1.2)) * random.uniform(0.15, 0.9), 10)
+    return _paint(smooth(cover / 255, random.uniform(0.4, 1.2)) * random.uniform(0.15, 0.9), 10)
 
 
 def smudge(random):
     """A greasy film over the whole glass."""
-    film = _smooth(random.normal(size=(SIZE, SIZE)), random.uniform(1, 3))
+    film = smooth(random.normal(size=(SIZE, SIZE)), random.uniform(1, 3))
     film = 1 + random.uniform(0.01, 0.08) * film / film.std()
     return lambda image: image * film
 
@@ -118,7 +118,7 @@ def mesh(random):
 
 def blur(random):
     sigma = random.uniform(1, 5)
-    return lambda image: _smooth(image, sigma)
+    return lambda image: smooth(image, sigma)
 
 
 def motion(random):
@@ -160,7 +160,7 @@ def hairs(random):
         a, b, c = (np.array(_point(random)) for _ in range(3))
         curve = (1 - along) ** 2 * a + 2 * along * (1 - along) * b + along**2 * c
         cv2.polylines(cover, [curve.astype(np.int32)], False, 255, 1, cv2.LINE_AA)
-    shade = 1 - random.uniform(0.1, 0.7) * _smooth(cover / 255, random.uniform(0.5, 1.5))
+    shade = 1 - random.uniform(0.1, 0.7) * smooth(cover / 255, random.uniform(0.5, 1.5))
     return lambda image: image * shade
 
 
@@ -195,9 +195,7 @@ def watermark(random):
 
 def dust(random):
     """Specks on the lens, far out of focus."""
-    specks = _smooth(
-        random.random((SIZE, SIZE)) < random.uniform(0.001, 0.01), random.uniform(2, 5)
-    )
+    specks = smooth(random.random((SIZE, SIZE)) < random.uniform(0.001, 0.01), random.uniform(2, 5))
     shade = 1 - random.uniform(0.1, 0.5) * specks / specks.max()
     return lambda image: image * shade
 
@@ -231,9 +229,9 @@ def processed(random):
     changes = [
         lambda image: cv2.createCLAHE(1.5 + 2 * amount, (4, 4)).apply(to_grey(image)),
         lambda image: cv2.equalizeHist(to_grey(image)),
-        lambda image: 128 + 2 * (image - _smooth(image, 6 + 14 * amount)),
-        lambda image: image + (1 + amount) * (image - _smooth(image, 2)),
-        lambda image: _smooth(image, 0.6 + amount),
+        lambda image: 128 + 2 * (image - smooth(image, 6 + 14 * amount)),
+        lambda image: image + (1 + amount) * (image - smooth(image, 2)),
+        lambda image: smooth(image, 0.6 + amount),
         lambda image: image + random.normal(0, 1 + 4 * amount, image.shape),
         _compress(int(35 + 40 * amount)),
     ]

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from benchmarks.marks import to_grey
+from benchmarks.marks import smooth, to_grey
 from palmary_models.synthetic.skin import SKIN_SIZE, lines, smooth_noise
 
 Y, X = np.mgrid[:128, :128].astype(np.float32) - 63.5
@@ -12,10 +12,6 @@ Y, X = np.mgrid[:128, :128].astype(np.float32) - 63.5
 def _between(random, low, high):
     """Return a factor: halving is as likely as doubling."""
     return np.exp(random.uniform(np.log(low), np.log(high)))
-
-
-def _smooth(image, sigma):
-    return cv2.GaussianBlur(image.astype(np.float32), (0, 0), sigma)
 
 
 def _mottling(random, slope):
@@ -46,18 +42,17 @@ def _moved(place, random, amount):
     """Return the complex coordinates (128, 128) shifted, turned, scaled and stretched."""
     turn = np.exp(amount * complex(*random.normal(0, (0.015, 0.025))))
     stretch = smooth_noise(random, 4, 128) + 1j * smooth_noise(random, 4, 128)
-    return place * turn + amount * (
-        2.5 * complex(*random.normal(size=2)) + _between(random, 0.4, 1.3) * stretch
-    )
+    shift = 2.5 * complex(*random.normal(size=2))
+    return place * turn + amount * (shift + _between(random, 0.4, 1.3) * stretch)
 
 
 def _veins(random):
     """Vessels that wind and branch: where a smooth field changes its sign, here and there."""
     field = smooth_noise(random, random.integers(4, 8), SKIN_SIZE)
     field += 0.12 * smooth_noise(random, 14, SKIN_SIZE)
-    near = _smooth(np.abs(field) < np.hypot(*np.gradient(field)), random.uniform(1.5, 4))
+    near = smooth(np.abs(field) < np.hypot(*np.gradient(field)), random.uniform(1.5, 4))
     near *= np.maximum(0.6 + 0.5 * smooth_noise(random, 7, SKIN_SIZE), 0)
-    vessels = near + random.uniform(1, 5) * _smooth(near, random.uniform(3, 8))
+    vessels = near + random.uniform(1, 5) * smooth(near, random.uniform(3, 8))
     return vessels / (vessels.std() + 1e-6)
 
 
@@ -67,11 +62,10 @@ class VariedPalm:
     def __init__(self, number):
         self.random = random = np.random.default_rng([number, 4])
         # From blue, which shows the surface, to infrared, which shows what is under it.
-        self.depth = depth = (
-            random.uniform(0.5, 1) if random.random() < 0.4 else random.uniform(0, 0.4)
-        )
+        is_deep = random.random() < 0.4
+        self.depth = depth = random.uniform(0.5, 1) if is_deep else random.uniform(0, 0.4)
         creases = lines(number)[1] * _between(random, 14, 55) * (1.2 - depth)
-        creases += _smooth(creases, random.uniform(2, 5)) * random.uniform(0, 2) * (1 - depth)
+        creases += smooth(creases, random.uniform(2, 5)) * random.uniform(0, 2) * (1 - depth)
         self.creases = creases * np.exp(0.3 * smooth_noise(random, 8, SKIN_SIZE))
         self.ridged = _between(random, 0.4, 1)
         self.ridges = _streaks(random, random.uniform(4, 10)) * self.ridged * (1.1 - 0.5 * depth)
@@ -114,7 +108,7 @@ class VariedPalm:
         random = self.random
         x, y = (np.float32(part + SKIN_SIZE / 2) for part in (place.real, place.imag))
         seen = cv2.remap(np.float32(skin), x, y, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT)
-        seen = _smooth(seen, self.blur * _between(random, 0.8, 1.5))
+        seen = smooth(seen, self.blur * _between(random, 0.8, 1.5))
         seen += 2.5 * smooth_noise(random, 3, 128) + 0.3 * smooth_noise(random, 6, 128)
         seen += random.normal(0, _between(random, 0.12, 0.6) * (1 + self.depth / 2), seen.shape)
         return to_grey(random.uniform(90, 160) * np.exp(self.contrast * seen))
