@@ -8,7 +8,7 @@ from palmary_models.evaluation.entries import Entry
 from palmary_models.evaluation.errors import EvaluationError
 from palmary_models.evaluation.protocol import Protocol, split
 from palmary_models.evaluation.selection import of_hand
-from palmary_models.terms import Band
+from palmary_models.terms import Band, Hand
 
 
 def listing(palms, sessions=2, shots=3, bands=(Band.RED,), subject=str):
@@ -18,7 +18,7 @@ def listing(palms, sessions=2, shots=3, bands=(Band.RED,), subject=str):
             f"{palm}.{session}.{shot}",
             palm,
             subject(palm),
-            "unspecified",
+            Hand.UNSPECIFIED,
             band,
             session,
             shot,
@@ -84,7 +84,7 @@ def test_false_claims_are_of_other_subjects():
 
 def test_a_label_s_last_word_tells_the_hand():
     entries = listing(["1-left", "1_Right", "wright"], sessions=1, shots=1)
-    assert [entry.palm for entry in of_hand(entries, "right")] == ["1_Right"]
+    assert [entry.palm for entry in of_hand(entries, Hand.RIGHT)] == ["1_Right"]
 
 
 @pytest.mark.parametrize(
