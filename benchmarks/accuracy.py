@@ -1,6 +1,7 @@
 """The safety tables of docs/matching.md, on the real palms under $PALM_DATA.
 
-    python -m benchmarks.accuracy [open-set] [small] [fused] [marks] [drifting] [blanked] [loose]
+    python -m benchmarks.accuracy [open-set] [small] [fused] [marks] [drifting] [unseen]
+                                  [odd] [blanked] [loose]
 
 The first 60% of a set's palms are enrolled from their first visit and probed with their second.
 Every image of the others is a stranger. A refused image is a miss. `--share 0.1` uses a tenth of
@@ -15,7 +16,7 @@ import cv2
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from benchmarks import marks, palms
+from benchmarks import marks, palms, unseen
 from palmary_models.matching.search import identify, verify
 from palmary_models.terms import DEFAULT_FPIR, Band
 
@@ -119,7 +120,18 @@ def marked(mark, drift, share, draws=12):
             found += sum(name(gallery, changed(capture, change)) == key for key, capture in probes)
             count, genuine = count + len(strangers), genuine + len(probes)
             gallery.put(clean)
-    return mark.__name__, *named, count, f"{found / genuine:.0%}"
+    return mark.__name__ + drift * ", drifting", *named, count, f"{found / genuine:.0%}"
+
+
+def odd(band, share):
+    """Each palm of a band in turn is the only one of its camera, in tongji's gallery."""
+    data, host = OpenSet([band], share), OpenSet([Band.WHITE], share)
+    gallery, found = palms.gallery(host.enrolled(3)), 0
+    for key, capture in data.genuine:
+        files = [each[band] for each in data.palms[key][0][:3]]
+        gallery.put([palms.palm(host.size, {Band.WHITE: files})])
+        found += name(gallery, {Band.WHITE: capture[band]}) == host.size
+    return band, len(data.genuine) - found, len(data.genuine)
 
 
 def blanked(band, samples, share):
@@ -156,6 +168,8 @@ TABLES = {
     ),
     "marks": (MARKED, marked, [(mark, False) for mark in marks.MARKS]),
     "drifting": (MARKED, marked, [(mark, True) for mark in marks.MARKS]),
+    "unseen": (MARKED, marked, [(m, drift) for drift in (False, True) for m in unseen.MARKS]),
+    "odd": ("band | missed | genuine", odd, [(Band.GREEN,), (Band.NIR,)]),
     "blanked": (
         "band | enrolled | found, same fifth | another fifth",
         blanked,

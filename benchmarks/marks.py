@@ -15,20 +15,20 @@ def smooth(image, sigma):
     return cv2.GaussianBlur(image.astype(np.float32), (0, 0), sigma)
 
 
-def _paint(cover, level):
+def paint(cover, level):
     return lambda image: image + cover * (level - image)
 
 
-def _compress(quality):
+def compress(quality):
     options = [cv2.IMWRITE_JPEG_QUALITY, quality]
     return lambda image: cv2.imdecode(cv2.imencode(".jpg", to_grey(image), options)[1], 0)
 
 
-def _canvas():
+def canvas():
     return np.zeros((SIZE, SIZE), np.uint8)
 
 
-def _point(random):
+def point(random):
     return tuple(int(v) for v in random.integers(0, SIZE, 2))
 
 
@@ -39,29 +39,29 @@ def _across(random):
 
 def border(random):
     inside = np.minimum(np.minimum(X, 127 - X), np.minimum(Y, 127 - Y))
-    return _paint(inside < random.integers(3, 16), random.choice([0, 255, 20, 128]))
+    return paint(inside < random.integers(3, 16), random.choice([0, 255, 20, 128]))
 
 
 def soft_border(random):
     cover = smooth(np.hypot(X - 64, Y - 64) > random.uniform(56, 72), random.uniform(0.5, 3))
-    return _paint(cover, 15 + random.normal(0, 3, (SIZE, SIZE)))
+    return paint(cover, 15 + random.normal(0, 3, (SIZE, SIZE)))
 
 
 def outline(random):
     """The edge of a scanner's window, with its screws, inside the crop."""
-    cover, inset = _canvas(), int(random.integers(4, 24))
+    cover, inset = canvas(), int(random.integers(4, 24))
     width = int(random.integers(1, 5))
     cv2.rectangle(cover, (inset, inset), (127 - inset, 127 - inset), 255, width)
     cv2.circle(cover, (64, 64), int(random.integers(40, 70)), 255, width, cv2.LINE_AA)
     for _ in range(4):
-        cv2.circle(cover, _point(random), 4, 255, -1, cv2.LINE_AA)
-    return _paint(cover / 255 * random.uniform(0.3, 1), random.choice([0, 30, 230]))
+        cv2.circle(cover, point(random), 4, 255, -1, cv2.LINE_AA)
+    return paint(cover / 255 * random.uniform(0.3, 1), random.choice([0, 30, 230]))
 
 
 def glare(random):
     light = sum(
         np.exp(-((X - x) ** 2 + (Y - y) ** 2) / (2 * random.uniform(3, 16) ** 2))
-        for x, y in (_point(random) for _ in range(random.integers(1, 9)))
+        for x, y in (point(random) for _ in range(random.integers(1, 9)))
     )
     gain = random.uniform(80, 400)
     return lambda image: image + gain * light
@@ -74,10 +74,10 @@ def shadow(random):
 
 
 def dirt(random):
-    cover = _canvas()
+    cover = canvas()
     for _ in range(random.integers(15, 150)):
-        cv2.circle(cover, _point(random), int(random.integers(1, 4)), 255, -1, cv2.LINE_AA)
-    return _paint(smooth(cover / 255, random.uniform(0.4, 1.2)) * random.uniform(0.15, 0.9), 10)
+        cv2.circle(cover, point(random), int(random.integers(1, 4)), 255, -1, cv2.LINE_AA)
+    return paint(smooth(cover / 255, random.uniform(0.4, 1.2)) * random.uniform(0.15, 0.9), 10)
 
 
 def smudge(random):
@@ -88,20 +88,18 @@ def smudge(random):
 
 
 def scratches(random):
-    cover = _canvas()
+    cover = canvas()
     for _ in range(random.integers(3, 25)):
-        cv2.line(
-            cover, _point(random), _point(random), 255, int(random.integers(1, 3)), cv2.LINE_AA
-        )
-    return _paint(cover / 255 * random.uniform(0.1, 0.9), random.choice([0, 255]))
+        cv2.line(cover, point(random), point(random), 255, int(random.integers(1, 3)), cv2.LINE_AA)
+    return paint(cover / 255 * random.uniform(0.1, 0.9), random.choice([0, 255]))
 
 
 def text(random):
-    cover = _canvas()
+    cover = canvas()
     for row in random.permutation(7)[: random.integers(1, 5)]:
         words = "".join(random.choice(list("CAM 0123456789:-"), 16))
         cv2.putText(cover, words, (2, 14 + 18 * int(row)), cv2.FONT_HERSHEY_SIMPLEX, 0.45, 255)
-    return _paint(cover / 255 * random.uniform(0.3, 1), random.choice([0, 255]))
+    return paint(cover / 255 * random.uniform(0.3, 1), random.choice([0, 255]))
 
 
 def flicker(random):
@@ -128,7 +126,7 @@ def motion(random):
 
 
 def jpeg(random):
-    return _compress(int(random.integers(3, 30)))
+    return compress(int(random.integers(3, 30)))
 
 
 def noise(random):
@@ -150,14 +148,14 @@ def column_noise(random):
 
 
 def hot_pixels(random):
-    return _paint(random.random((SIZE, SIZE)) < random.uniform(0.002, 0.03), 255)
+    return paint(random.random((SIZE, SIZE)) < random.uniform(0.002, 0.03), 255)
 
 
 def hairs(random):
     """Curved fibres on the glass, which look like creases."""
-    cover, along = _canvas(), np.linspace(0, 1, 40)[:, None]
+    cover, along = canvas(), np.linspace(0, 1, 40)[:, None]
     for _ in range(random.integers(2, 14)):
-        a, b, c = (np.array(_point(random)) for _ in range(3))
+        a, b, c = (np.array(point(random)) for _ in range(3))
         curve = (1 - along) ** 2 * a + 2 * along * (1 - along) * b + along**2 * c
         cv2.polylines(cover, [curve.astype(np.int32)], False, 255, 1, cv2.LINE_AA)
     shade = 1 - random.uniform(0.1, 0.7) * smooth(cover / 255, random.uniform(0.5, 1.5))
@@ -167,7 +165,7 @@ def hairs(random):
 def drops(random):
     """Dried drops of water: rings with a bright middle."""
     rings = np.zeros((SIZE, SIZE))
-    for x, y in (_point(random) for _ in range(random.integers(4, 30))):
+    for x, y in (point(random) for _ in range(random.integers(4, 30))):
         outward = np.hypot(X - x, Y - y) - random.uniform(3, 12)
         rings += 0.3 * (outward < 0) - np.exp(-(outward**2) / 3)
     gain = 1 + random.uniform(0.04, 0.3) * rings
@@ -176,7 +174,7 @@ def drops(random):
 
 def fingerprints(random):
     film = np.zeros((SIZE, SIZE))
-    for x, y in (_point(random) for _ in range(random.integers(1, 6))):
+    for x, y in (point(random) for _ in range(random.integers(1, 6))):
         distance = np.hypot(X - x, (Y - y) * random.uniform(0.6, 1))
         ridges = np.sin(2 * np.pi * distance / random.uniform(4, 12))
         film += ridges * np.exp(-((distance / random.uniform(18, 40)) ** 4))
@@ -185,12 +183,12 @@ def fingerprints(random):
 
 
 def watermark(random):
-    cover = _canvas()
+    cover = canvas()
     for row in (55, 115):
         letters = "".join(random.choice(list("ABDEGKMRSX"), 3))
         weight = int(random.integers(3, 9))
         cv2.putText(cover, letters, (2, row), cv2.FONT_HERSHEY_DUPLEX, 2, 255, weight)
-    return _paint(cover / 255 * random.uniform(0.05, 0.4), random.choice([0, 255]))
+    return paint(cover / 255 * random.uniform(0.05, 0.4), random.choice([0, 255]))
 
 
 def dust(random):
@@ -220,7 +218,7 @@ def blanked(random):
     else:
         top, left = random.integers(0, SIZE - 57, 2)
         cover[top : top + 57, left : left + 57] = True
-    return _paint(np.rot90(cover, random.integers(4)), random.choice([0, 255]))
+    return paint(np.rot90(cover, random.integers(4)), random.choice([0, 255]))
 
 
 def processed(random):
@@ -233,7 +231,7 @@ def processed(random):
         lambda image: image + (1 + amount) * (image - smooth(image, 2)),
         lambda image: smooth(image, 0.6 + amount),
         lambda image: image + random.normal(0, 1 + 4 * amount, image.shape),
-        _compress(int(35 + 40 * amount)),
+        compress(int(35 + 40 * amount)),
     ]
     return changes[random.integers(len(changes))]
 

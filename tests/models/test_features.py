@@ -129,3 +129,10 @@ def test_a_template_survives_storage_and_shows_nothing_when_printed():
     assert repr(template) == "Template(...)"
     with pytest.raises(ValueError, match="bytes"):
         Template.from_bytes(template.to_bytes()[:-1])
+
+
+def test_a_template_of_extractor_1_lacks_only_its_look():
+    new = extract(synthetic_roi(8))
+    old = Template.from_bytes(new.to_bytes()[:6098])
+    assert (len(old.look), len(new.look)) == (0, 20)
+    assert unpack([old, new]).tobytes() == 2 * old.to_bytes()

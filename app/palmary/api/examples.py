@@ -69,7 +69,7 @@ EXAMPLES: dict[str, dict[str, Any]] = {
     "GalleryEdit": {"fpir": 0.00001},
     "Gallery": _GALLERY_REQUEST
     | {"created_at": _TIME, "subjects": 60, "palms": 120, "bands": ["white"]},
-    "Models": {"gallery": "default", "extractor": 1, "bands": {"white": _MODEL | {"error": None}}},
+    "Models": {"gallery": "default", "extractor": 2, "bands": {"white": _MODEL | {"error": None}}},
 }
 
 

@@ -68,7 +68,7 @@ def _fits_upright(crop: Crop, palm: Sequence[Template]) -> bool:
     threshold = calibration.threshold(DEFAULT_FPIR, 1)
     return any(
         calibration.score(calibration.USUAL.z(strength), len(palm)) >= threshold
-        and margin(crop.traits(imprint)) >= LINKING_MARGIN
+        and margin(crop.pair(imprint)) >= LINKING_MARGIN
         for imprint, strength in zip(imprints, crop.compare(imprints).tolist(), strict=True)
     )
 

@@ -4,8 +4,10 @@ import math
 from collections.abc import Sequence
 from operator import itemgetter
 
+from palmary_models.features import look
 from palmary_models.matching.gallery import Shelf
 from palmary_models.matching.guard import GUARDED_STRENGTH, margin, needed_margin
+from palmary_models.matching.oddness import oddness
 from palmary_models.matching.probe import Crop, View
 
 
@@ -37,7 +39,15 @@ class Findings:
         best = self._trusted.get(palm, 0)
         if waiting := self._unguarded.pop(palm, None):
             needed = needed_margin(self._shelf.samples(palm), self._fpir)
+            odd = self._oddness(palm)
             for strength, imprint, view in sorted(waiting, key=itemgetter(0), reverse=True):
-                if strength > best and margin(self._crop.traits(imprint, view)) >= needed:
+                if strength > best and margin(self._crop.pair(imprint, view), odd) >= needed:
                     best = self._trusted[palm] = strength
         return best
+
+    def _oddness(self, palm: int) -> float:
+        """Judge by the palms that were compared and found unlike the crop: they share no mark."""
+        looks = self._shelf.looks
+        others = [p for p, strength in self.strongest.items() if strength < GUARDED_STRENGTH]
+        newest = [looks[other][-look.SIZE :] for other in others]
+        return oddness(look.look(self._crop.quality), looks[palm], newest)

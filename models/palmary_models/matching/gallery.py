@@ -30,6 +30,7 @@ class Shelf:
     model: Model = field(default_factory=Model.untrained)
     sketches: SketchTable = field(default_factory=SketchTable)
     imprints: dict[int, bytes] = field(default_factory=dict)  # all of a palm's, end to end
+    looks: dict[int, bytes] = field(default_factory=dict)  # likewise
 
     def samples(self, palm: int) -> int:
         return len(self.imprints[palm]) // imprint.SIZE
@@ -97,9 +98,11 @@ class Gallery:
                 for (key, templates), sketch in zip(samples.items(), sketches, strict=True):
                     shelf.sketches.put(key, sketch)
                     shelf.imprints[key] = b"".join(template.imprint for template in templates)
+                    shelf.looks[key] = b"".join(template.look for template in templates)
 
     def _remove(self, key: int) -> None:
         if self.subjects.pop(key, None) is not None:
             for shelf in self.shelves.values():
                 if shelf.imprints.pop(key, None):
+                    del shelf.looks[key]
                     shelf.sketches.remove(key)

@@ -1,55 +1,46 @@
 """Doubts an agreement that a camera's mark could explain.
 
 A mark on both images matches itself. But two strangers under one mark still differ in their
-creases, and what they share is unlike a palm. A small network weighs the traits that show it.
-benchmarks/guard.py trains it, on synthetic palms alone, and sets the five constants in `margin`.
+creases, what they share is unlike a palm and does not stretch, and both look odd in the gallery.
 """
 
 import math
-from functools import cache
-from importlib.resources import files
 from typing import NamedTuple
 
 import numpy as np
 
-from palmary_models.arrays import Matrix
+from palmary_models.matching import networks
+from palmary_models.matching.overlay import Overlay
 from palmary_models.matching.traits import Traits
 from palmary_models.terms import DEFAULT_FPIR
 
-NETWORK_FILE = files(__package__) / "guard.npz"
-
 # An agreement of less strength is within a stranger's luck, with or without a mark.
 GUARDED_STRENGTH = 5.5
+# Beyond these margins a glance is enough, as it is for nine in ten pairs of one palm.
+HOPELESS, SURE = -6.0, 5.0
 # Each sample of a palm gives a marked stranger another try, and its owner too.
-MARGIN_PER_LOG_SAMPLES = 0.8
+MARGIN_PER_LOG_SAMPLES = 0.4
 COUNTED_SAMPLES = 4
 # The guard also stops most strangers who are merely lucky, whom a looser `fpir` is to let through.
 LENIENCY = 2.0
 
 
-class Network(NamedTuple):
-    """One hidden layer of rectified units."""
+class Pair(NamedTuple):
+    """What the guard sees of a probe and an imprint."""
 
-    inward: Matrix  # (traits, units)
-    biases: Matrix  # (units,)
-    outward: Matrix  # (units,)
-
-    def __call__(self, traits: Matrix) -> Matrix:
-        """Return the log odds of one palm against one mark, up to a constant, for each row."""
-        return np.maximum(traits @ self.inward + self.biases, 0) @ self.outward
+    traits: Traits
+    overlay: Overlay
 
 
-@cache
-def network() -> Network:
-    with NETWORK_FILE.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
-        return Network(**arrays)
-
-
-def margin(seen: Traits) -> float:
+def margin(pair: Pair, oddness: float = 0) -> float:
     """Return how safely an agreement passes for one palm's."""
-    # Real palms differ from synthetic ones most in these traits.
-    real = 5.2 * seen.creases + 1.1 * seen.moved + 140 * (seen.usual - seen.spread) - 65.1
-    return float(network()(np.array(seen))) + real
+    seen, traits = pair.traits, np.array(pair.traits, np.float32)
+    # Real palms differ from synthetic ones most in these two traits.
+    prior = 45 * (seen.rival - seen.dots) - 3 - oddness
+    odds = float(networks.glance()(traits))
+    if HOPELESS < prior + odds < SURE:
+        odds = (odds + float(networks.scrutiny()(networks.planes(pair.overlay), traits))) / 2
+    return prior + odds
 
 
 def needed_margin(samples: int, fpir: float) -> float:

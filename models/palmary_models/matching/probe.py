@@ -14,11 +14,14 @@ from palmary_models.features.lines import line_code, line_responses
 from palmary_models.features.relief import Relief, relief
 from palmary_models.features.template import Template, assemble
 from palmary_models.features.texture import texture
+from palmary_models.imaging.quality import Quality, assess
 from palmary_models.imaging.reading import PalmImage
 from palmary_models.lazy import lazy
+from palmary_models.matching.guard import Pair
 from palmary_models.matching.motion import motion
 from palmary_models.matching.overlay import overlay
-from palmary_models.matching.traits import Traits, traits
+from palmary_models.matching.stretch import stretch
+from palmary_models.matching.traits import traits
 from palmary_models.matching.verifier import MARGIN, Canvas, best_fit, padded, strengths, words_at
 from palmary_models.terms import Band
 
@@ -56,10 +59,17 @@ class View(NamedTuple):
 class Crop:
     """One ROI of one image."""
 
-    def __init__(self, band: Band, roi: Grey, upright: Pose | None = None) -> None:
+    def __init__(
+        self, band: Band, roi: Grey, quality: Quality | None = None, upright: Pose | None = None
+    ) -> None:
         self.band = band
         self.roi = roi
+        self._quality = quality
         self._upright = upright
+
+    @lazy
+    def quality(self) -> Quality:
+        return self._quality or assess(self.roi)
 
     @lazy
     def upright(self) -> Pose:
@@ -67,22 +77,23 @@ class Crop:
 
     @lazy
     def template(self) -> Template:
-        return assemble(self.roi, self.upright.layers, self.upright.responses)
+        return assemble(self.roi, self.quality, self.upright.layers, self.upright.responses)
 
     def without(self, area: Mask) -> "Crop":
         """Return the crop with no relief in an area (64, 64)."""
-        return Crop(self.band, self.roi, Pose(Relief._make(m * ~area for m in self.upright.layers)))
+        layers = Relief._make(layer * ~area for layer in self.upright.layers)
+        return Crop(self.band, self.roi, self.quality, Pose(layers))
 
     def compare(self, imprints: Iterable[bytes], view: View | None = None) -> Floats:
         """Return how strongly each imprint agrees with a view."""
         pose, down, right = view or View(self.upright)
         return strengths(_array(b"".join(imprints)), pose.canvas, down, right)
 
-    def traits(self, imprint: bytes, view: View | None = None) -> Traits:
+    def pair(self, imprint: bytes, view: View | None = None) -> Pair:
         """Return what the guard needs to know of an imprint's agreement with a view."""
         pose, down, right = view or View(self.upright)
         maps = pose.canvas, pose.layers, pose.responses
-        return _traits(_array(imprint)[0], *maps, down, right, self.upright.canvas.code)
+        return _pair(_array(imprint)[0], *maps, down, right, self.upright.canvas.code)
 
     def near_views(self) -> tuple[Floats, Floats]:
         """Return the two descriptors, each in nine views."""
@@ -98,7 +109,7 @@ class Probe:
     """The images of one request. An image has several crops where its palm was hard to place."""
 
     def __init__(self, images: Sequence[PalmImage]) -> None:
-        self.images = [[Crop(image.band, roi.core) for roi in image.crops] for image in images]
+        self.images = list(map(_crops, images))
 
     @property
     def crops(self) -> list[Crop]:
@@ -109,12 +120,17 @@ class Probe:
         return [crops[0].template for crops in self.images]
 
 
+def _crops(image: PalmImage) -> list[Crop]:
+    best, *others = (roi.core for roi in image.crops)
+    return [Crop(image.band, best, image.quality), *(Crop(image.band, roi) for roi in others)]
+
+
 def _array(imprints: bytes) -> Bytes:
     return np.frombuffer(imprints, np.uint8).reshape(-1, *SHAPE)
 
 
 @kernel
-def _traits(
+def _pair(
     imprint: Bytes,
     canvas: Canvas,
     layers: Relief,
@@ -122,8 +138,10 @@ def _traits(
     down: int,
     right: int,
     upright: Bytes,
-) -> Traits:
+) -> Pair:
     """`upright` is the code of the crop as it came, whatever pose the other maps show."""
-    fit = best_fit(imprint, canvas, down, right, words_at(canvas.code, down, right))
-    moved = motion(imprint[0].view(np.uint64), words_at(upright, 0, 0), fit.distance)
-    return traits(fit, moved, overlay(imprint, layers, responses, fit.corners))
+    stored, words = imprint[0].view(np.uint64), words_at(canvas.code, down, right)
+    fit = best_fit(imprint, canvas, down, right, words)
+    moved = motion(stored, words_at(upright, 0, 0), fit.distance)
+    both = overlay(imprint, layers, responses, fit.corners)
+    return Pair(traits(fit, (moved, *stretch(stored, words, fit.shifts)), both), both)

@@ -21,7 +21,7 @@ _SPOT, _REGION = (((side > 2 * _APART) / side).astype(np.float32) for side in (3
 class Traits(NamedTuple):
     """An agreement is 0 by chance and 1 when it is perfect."""
 
-    # As in the verifier's fit, and then the hand's motion:
+    # As in the verifier's fit, and then the hand's `motion` and the skin's `stretch`:
     strength: float
     distance: float
     rival: float
@@ -29,6 +29,9 @@ class Traits(NamedTuple):
     spread: float
     coarse: float
     moved: float
+    skew: float
+    bend: float
+    scatter: float
     # The share of the imprint that meets skin, and how unevenly loud the probe is there:
     overlap: float
     unevenness: float
@@ -65,7 +68,7 @@ class Traits(NamedTuple):
 
 
 @kernel
-def traits(fit: Fit, moved: float, both: Overlay) -> Traits:
+def traits(fit: Fit, movement: tuple[float, float, float, float], both: Overlay) -> Traits:
     skin, a, b = both.skin, both.stored, both.coarse
     lines, depth = np.zeros(POINTS, np.float32), np.zeros(POINTS, np.float32)
     for o in range(ORIENTATIONS):
@@ -75,7 +78,8 @@ def traits(fit: Fit, moved: float, both: Overlay) -> Traits:
     loudness, bulk = _relative(both.loudness, skin), _relative(_around(np.abs(b), _SPOT), skin)
     shared, energy, total = a * b, (a * a + b * b) * _HALF, a + b
     return Traits(
-        *(fit.strength, fit.distance, fit.rival, fit.usual, fit.spread, fit.coarse, moved),
+        *(fit.strength, fit.distance, fit.rival, fit.usual, fit.spread, fit.coarse),
+        *movement,
         *(float(skin @ skin / POINTS), _mean(loudness, skin)),
         *_line_agreement(both, lines, loudness, bulk),
         *_coarse_agreement(shared, energy, total, depth, loudness, bulk),

@@ -33,7 +33,8 @@ class Canvas(NamedTuple):
 class Fit(NamedTuple):
     """What one comparison found. Distances are shares of the line code's bits that differ."""
 
-    corners: Indices  # (16,): where each block begins in the flattened canvas
+    shifts: Indices  # (16,): where each block fits, as `align` numbers the shifts
+    corners: Indices  # and where it then begins in the flattened canvas
     strength: float  # how far the best alignment stands out; strangers reach about 3
     distance: float  # at the best alignment
     rival: float  # at the best alignment that is well away from it
@@ -75,7 +76,8 @@ def best_fit(imprint: Bytes, canvas: Canvas, down: int, right: int, words: Words
     coarse = _correlation(imprint[1].view(np.int8), canvas.coarse, corners)
     distance = bits.sum() / BITS
     standing = (usual - distance) / np.sqrt((spread**2 + USUAL_SPREAD**2) / 2)
-    return Fit(corners, standing + COARSE_WEIGHT * coarse, distance, rival, usual, spread, coarse)
+    strength = standing + COARSE_WEIGHT * coarse
+    return Fit(shifts, corners, strength, distance, rival, usual, spread, coarse)
 
 
 @kernel

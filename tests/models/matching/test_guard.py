@@ -5,10 +5,12 @@ from itertools import product
 
 import numpy as np
 import pytest
+from scipy.signal import correlate
 
 from benchmarks import marks
 from palmary_models.features.template import extract
-from palmary_models.matching import guard
+from palmary_models.matching import guard, networks
+from palmary_models.matching.oddness import oddness
 from palmary_models.matching.probe import Crop
 from palmary_models.matching.search import identify
 from palmary_models.matching.traits import Traits
@@ -16,8 +18,21 @@ from palmary_models.terms import DEFAULT_FPIR, Band
 from tests.models.matching.palms import SIZE, gallery, palm, probe, roi
 
 
-def test_the_network_reads_the_traits_that_are_measured():
-    assert len(guard.network().inward) == len(Traits._fields)
+def test_the_networks_read_the_traits_that_are_measured():
+    assert len(networks.glance().inward) == len(Traits._fields)
+    assert len(networks.scrutiny().head.inward) == networks.CONVOLUTIONS[-1][0] + len(
+        Traits._fields
+    )
+
+
+@pytest.mark.parametrize(("side", "stride"), [(1, 1), (2, 2), (3, 1), (3, 2)])
+def test_a_convolution_is_as_defined(side, stride):
+    random = np.random.default_rng(side)
+    maps, filters = random.normal(size=(8, 8, 3)), random.normal(size=(side, side, 3, 2))
+    padded = np.pad(maps, [((side - 1) // 2,) * 2] * 2 + [(0, 0)])
+    sums = np.dstack([correlate(padded, filters[..., n], "valid") for n in range(2)])
+    found = networks.Convolution(filters, np.array([0.5, -1]), stride)(maps)
+    assert found == pytest.approx((sums[::stride, ::stride] + (0.5, -1)).clip(min=0), abs=1e-5)
 
 
 @pytest.mark.parametrize("band", [Band.WHITE, Band.NIR])
@@ -25,13 +40,13 @@ def test_one_palm_passes_in_another_shot_and_in_the_same(band):
     for number in range(20_000, 20_010):
         imprint = extract(roi(number, 0, band)).imprint
         for shot in (0, 1):
-            seen = Crop(band, roi(number, shot, band)).traits(imprint)
+            seen = Crop(band, roi(number, shot, band)).pair(imprint)
             assert guard.margin(seen) > guard.needed_margin(100, DEFAULT_FPIR)
 
 
-def test_nine_in_ten_wrong_names_from_drifting_marks_are_stopped(monkeypatch):
+def test_the_wrong_names_from_drifting_marks_are_stopped(monkeypatch):
     cases = []
-    for mark, draw in product((marks.dirt, marks.smudge, marks.outline, marks.watermark), range(5)):
+    for mark, draw in product((marks.dirt, marks.smudge, marks.hairs, marks.several), range(5)):
         random = np.random.default_rng(draw)
         change = partial(marks.drifting, mark(random), random)
         enrolled = gallery([palm(0, 3, change=change), *map(palm, range(1, SIZE))])
@@ -40,9 +55,21 @@ def test_nine_in_ten_wrong_names_from_drifting_marks_are_stopped(monkeypatch):
     def named():
         return sum(identify(*case).match is not None for case in cases)
 
-    guarded = named()
-    monkeypatch.setattr("palmary_models.matching.findings.margin", lambda _: np.inf)
-    assert 10 * guarded < named()
+    assert not named()
+    monkeypatch.setattr("palmary_models.matching.findings.margin", lambda *_: np.inf)
+    assert named() > 10
+
+
+def test_the_only_palm_from_another_camera_is_found():
+    def other_camera(image):
+        return marks.smooth(image, 1.2)
+
+    for number in range(20_000, 20_005):
+        newcomer = palm(number, change=other_camera)
+        look = newcomer.templates[Band.WHITE][0].look
+        assert oddness(look, look, [palm(n).templates[Band.WHITE][0].look for n in range(20)]) > 2.5
+        enrolled = gallery([newcomer, *map(palm, range(SIZE))])
+        assert identify(enrolled, probe(number, change=other_camera)).match.palm == number
 
 
 @pytest.mark.parametrize("level", [0, 128, 255])
@@ -50,7 +77,7 @@ def test_a_blank_image_has_a_margin_that_is_a_number(level):
     blank = Crop(Band.WHITE, np.full((128, 128), level, np.uint8))
     palm = Crop(Band.WHITE, roi(1))
     for one, other in ((blank, blank), (blank, palm), (palm, blank)):
-        assert np.isfinite(guard.margin(one.traits(other.template.imprint)))
+        assert np.isfinite(guard.margin(one.pair(other.template.imprint)))
         assert one.compare([other.template.imprint]) < guard.GUARDED_STRENGTH or one is other
 
 

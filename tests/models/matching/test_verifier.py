@@ -1,10 +1,12 @@
 """The verifier's kernels against plain numpy."""
 
+import cv2
 import numpy as np
 import pytest
 from scipy.ndimage import uniform_filter
 
 from palmary_models.features.imprint import COARSE_UNIT, SHAPE, imprint
+from palmary_models.features.template import extract
 from palmary_models.matching import alignment
 from palmary_models.matching.probe import Crop, View
 from palmary_models.matching.verifier import FARTHEST, MARGIN, best_fit, words_at
@@ -92,11 +94,11 @@ def test_the_fit_is_as_defined(case):
     distance, coarse = c.bits.mean() / 512, cosine(c.levels, c.laid(c.view.pose.layers.coarse))
     strength = (far.mean() - distance) / np.sqrt((far.var() + 0.008**2) / 2) + 2.5 * coarse
 
-    _, *found = best_fit(c.stored, c.canvas, *c.view[1:], c.words)
+    _, _, *found = best_fit(c.stored, c.canvas, *c.view[1:], c.words)
     expected = [strength, distance, far.min(), far.mean(), far.std(), coarse]
     assert found == pytest.approx(expected, rel=0.01, abs=1e-3)
     assert c.crop.compare([c.imprint], c.view) == pytest.approx(found[:1])
-    assert c.crop.traits(c.imprint, c.view)[:6] == pytest.approx(found)
+    assert c.crop.pair(c.imprint, c.view).traits[:6] == pytest.approx(found)
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -107,7 +109,30 @@ def test_motion_is_as_defined(case):
     motions = np.array([np.ones(16), *(np.array(np.divmod(np.arange(16), 4)) - 1.5) / 1.25**0.5])
     pull, gain = np.linalg.norm(slopes @ motions.T), rest[:, 136].sum() - c.bits.mean() / 512
     expected = np.clip(max((pull - 0.04) / 0.06, (gain - 0.04) / 0.03), 0, 1)
-    assert c.crop.traits(c.imprint, c.view).moved == pytest.approx(expected, abs=1e-3)
+    assert c.crop.pair(c.imprint, c.view).traits.moved == pytest.approx(expected, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("warp", "skews", "bends"),
+    [
+        (lambda z: z * (1.02 + 0.04j) + 1.3, False, False),
+        (lambda z: z + 0.025 * z.conj(), True, False),
+        (lambda z: z + 0.0005 * abs(z) ** 2, False, True),
+    ],
+)
+def test_stretch_tells_a_rigid_move_from_a_skew_and_a_bend(warp, skews, bends):
+    y, x = np.indices((128, 128)) - 63.5
+    place = np.complex64(warp(x + 1j * y) + 63.5 * (1 + 1j))
+    skew, bend = np.median(
+        [
+            Crop(Band.WHITE, cv2.remap(roi, place.real.copy(), place.imag.copy(), cv2.INTER_CUBIC))
+            .pair(extract(roi).imprint)
+            .traits[7:9]
+            for roi in map(palms.roi, range(5))
+        ],
+        axis=0,
+    )
+    assert (skew > 1, bend > 1) == (skews, bends)
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -162,5 +187,5 @@ def test_traits_are_as_defined(case):
             local = around(part, side) / (around(whole, side) + 1e-3)
             expected[f"{scale}_{area}"] = mean((local - mean(local)) ** 2) ** 0.5
             expected[f"{scale}_{area}_lack"] = mean((0.3 - local).clip(min=0))
-    found = c.crop.traits(c.imprint, c.view)._asdict()
-    assert dict(list(found.items())[7:]) == pytest.approx(expected, rel=0.01, abs=2e-3)
+    found = c.crop.pair(c.imprint, c.view).traits._asdict()
+    assert dict(list(found.items())[10:]) == pytest.approx(expected, rel=0.01, abs=2e-3)
