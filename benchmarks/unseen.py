@@ -1,4 +1,4 @@
-"""More marks, which the guard is neither trained nor tuned on. Keep it so: they are its exam."""
+"""More marks, which the guard is not trained on. Keep it so: they show whether it generalises."""
 
 import cv2
 import numpy as np

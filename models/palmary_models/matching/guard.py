@@ -16,8 +16,10 @@ from palmary_models.terms import DEFAULT_FPIR
 
 # An agreement of less strength is within a stranger's luck, with or without a mark.
 GUARDED_STRENGTH = 5.5
-# Beyond these margins a glance is enough, as it is for nine in ten pairs of one palm.
-HOPELESS, SURE = -6.0, 5.0
+# Beyond these margins a glance is enough, as it is for most pairs of one palm.
+HOPELESS, SURE = -3.0, 4.0
+# So it is under this strength, which gets no name by default.
+SCRUTINISED_STRENGTH = 6.5
 # Each sample of a palm gives a marked stranger another try, and its owner too.
 MARGIN_PER_LOG_SAMPLES = 0.4
 COUNTED_SAMPLES = 4
@@ -38,7 +40,7 @@ def margin(pair: Pair, oddness: float = 0) -> float:
     # Real palms differ from synthetic ones most in these two traits.
     prior = 45 * (seen.rival - seen.dots) - 3 - oddness
     odds = float(networks.glance()(traits))
-    if HOPELESS < prior + odds < SURE:
+    if HOPELESS < prior + odds < SURE and seen.strength > SCRUTINISED_STRENGTH:
         odds = (odds + float(networks.scrutiny()(networks.planes(pair.overlay), traits))) / 2
     return prior + odds
 

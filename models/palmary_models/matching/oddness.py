@@ -14,7 +14,7 @@ from palmary_models.features.look import MEASURES, STEPS
 PRIOR_PALMS = 4
 ORDINARY, PER_LOG_DISTANCE = -1.5, 4.0
 # A clean image from another camera is odd too, so there is a limit that most genuine pairs clear.
-ODDEST = 3.0
+ODDEST = 4.0
 # With so many others to go by, oddness counts half.
 FEW = 2
 
