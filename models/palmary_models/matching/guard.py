@@ -18,7 +18,7 @@ from palmary_models.terms import DEFAULT_FPIR
 GUARDED_STRENGTH = 5.5
 # Beyond these margins a glance is enough, as it is for most pairs of one palm.
 HOPELESS, SURE = -3.0, 4.0
-# So it is under this strength, which gets no name by default.
+# It is also enough under this strength, which gets no name by default.
 SCRUTINISED_STRENGTH = 6.5
 # Each sample of a palm gives a marked stranger another try, and its owner too.
 MARGIN_PER_LOG_SAMPLES = 0.4
