@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from operator import itemgetter
 
 from palmary_models.features import look
@@ -39,7 +40,7 @@ class Findings:
         best = self._trusted.get(palm, 0)
         if waiting := self._unguarded.pop(palm, None):
             needed = needed_margin(self._shelf.samples(palm), self._fpir)
-            odd = self._oddness(palm)
+            odd = partial(self._oddness, palm)
             for strength, imprint, view in sorted(waiting, key=itemgetter(0), reverse=True):
                 if strength > best and margin(self._crop.pair(imprint, view), odd) >= needed:
                     best = self._trusted[palm] = strength

@@ -5,6 +5,7 @@ creases, what they share is unlike a palm and does not stretch, and both look od
 """
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -16,9 +17,11 @@ from palmary_models.terms import DEFAULT_FPIR
 
 # An agreement of less strength is within a stranger's luck, with or without a mark.
 GUARDED_STRENGTH = 5.5
-# Beyond these margins a glance is enough, as it is for most pairs of one palm.
+# A glance that gives this margin settles the matter, however odd the pair looks.
+CERTAIN = 6.5
+# Beyond these margins, oddness included, there is no scrutiny.
 HOPELESS, SURE = -3.0, 4.0
-# It is also enough under this strength, which gets no name by default.
+# Nor is there under this strength, which gets no name by default.
 SCRUTINISED_STRENGTH = 6.5
 # Each sample of a palm gives a marked stranger another try, and its owner too.
 MARGIN_PER_LOG_SAMPLES = 0.4
@@ -34,12 +37,14 @@ class Pair(NamedTuple):
     overlay: Overlay
 
 
-def margin(pair: Pair, oddness: float = 0) -> float:
+def margin(pair: Pair, oddness: Callable[[], float] = lambda: 0) -> float:
     """Return how safely an agreement passes for one palm's."""
     seen, traits = pair.traits, np.array(pair.traits, np.float32)
     # Real palms differ from synthetic ones most in these two traits.
-    prior = 45 * (seen.rival - seen.dots) - 3 - oddness
+    prior = 45 * (seen.rival - seen.dots) - 3
     odds = float(networks.glance()(traits))
+    if prior + odds < CERTAIN:
+        prior -= oddness()
     if HOPELESS < prior + odds < SURE and seen.strength > SCRUTINISED_STRENGTH:
         odds = (odds + float(networks.scrutiny()(networks.planes(pair.overlay), traits))) / 2
     return prior + odds
